@@ -1,0 +1,90 @@
+package repair
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gpuroot/gpuroot/layout/toolkit"
+	"github.com/gpuroot/gpuroot/layout/version"
+	"github.com/gpuroot/gpuroot/layout/view"
+)
+
+// hipCompiler picks the clang that belongs with this ROCm: its own, else the oldest that can read its device libraries,
+// since HIP's headers age with them.
+func (s *Site) hipCompiler() *toolkit.Toolkit {
+	facts, _ := s.v.Binary(s.Toolkit.Parts[toolkit.DeviceLibs])
+	var best *toolkit.Toolkit
+	for _, llvm := range s.inventory.Of(toolkit.LLVM) {
+		if llvm.Install.Binary == s.Toolkit.Parts[toolkit.Clang] {
+			return llvm
+		}
+		fits := llvm.Version.Major() >= version.Find(facts.Version).Major() && !llvm.IsFork() && s.v.IsProgram(llvm.Install.Dir()+"/clang++")
+		if fits && (best == nil || llvm.Version.Compare(best.Version) < 0) {
+			best = llvm
+		}
+	}
+	return best
+}
+
+var rocmPackages = []toolkit.Part{toolkit.HIPPackage, toolkit.HIPLangPackage, toolkit.HSAPackage, toolkit.ComgrPackage, toolkit.DeviceLibsPackage}
+
+// mergedROCm lays a scattered ROCm out as AMD's packages do.
+func (s *Site) mergedROCm(nested bool) []Step {
+	t := s.Toolkit
+	links := &linkSet{root: s.Root}
+	if nested {
+		s.nestHIP(links)
+	}
+	for _, part := range []toolkit.Part{toolkit.Hipcc, toolkit.Hipconfig, toolkit.Rocminfo, toolkit.AgentEnumerator} {
+		links.add("bin/"+path.Base(t.Parts[part]), t.Parts[part])
+	}
+	links.add("bin/.hipVersion", t.Parts[toolkit.HIPVersionFile]) // the one name that every clang reads
+	links.add("amdgcn/bitcode", s.inventory.DeviceLibsFor(s.Toolkit))
+	if s.compiler != nil {
+		links.add("llvm", s.compiler.Root)
+	}
+	if headers := t.Root + "/include"; !s.isShared(headers) && view.Under(t.Dir(toolkit.HIPHeaders), headers) && view.Under(t.Dir(toolkit.HSAHeaders), headers) {
+		links.add("include", headers)
+	}
+	links.add("include/hip", t.Dir(toolkit.HIPHeaders))
+	links.add("include/hsa", t.Dir(toolkit.HSAHeaders))
+	for _, part := range rocmPackages {
+		if t.Has(part) {
+			links.add("lib/cmake/"+path.Base(t.Dir(part)), t.Dir(part))
+		}
+	}
+	for _, part := range []toolkit.Part{toolkit.HIPRuntime, toolkit.HSARuntime, toolkit.Comgr} {
+		if stem, _, ok := strings.Cut(path.Base(t.Parts[part]), ".so"); ok {
+			links.addLibraries(s.v, "lib", t.Dir(part), stem+".so*")
+		}
+	}
+	return links.steps
+}
+
+// nestHIP serves HIP's packages from before 5.2, which take the folder above their own prefix for the root.
+// They resolve the links in their folder's path but not in their own names, so the folders are real and the files are links.
+func (s *Site) nestHIP(links *linkSet) {
+	t := s.Toolkit
+	for _, part := range []toolkit.Part{toolkit.HIPPackage, toolkit.HIPLangPackage} {
+		if !t.Has(part) {
+			continue
+		}
+		dir := "lib/cmake/" + path.Base(t.Dir(part))
+		for _, name := range s.v.Match(t.Dir(part), "*.cmake") {
+			links.add("hip/"+dir+"/"+name, t.Dir(part)+"/"+name)
+		}
+		links.add(dir, s.Root+"/hip/"+dir)
+	}
+	links.add("hip/bin", s.Root+"/bin")
+	links.add("hip/include", s.Root+"/include")
+}
+
+// PointAtPackage tells CMake where one of the toolkit's packages is, or does nothing if it has none of that name.
+func (s *Site) PointAtPackage(name string) Measure {
+	part := toolkit.Part("cmake-" + name)
+	if !slices.Contains(rocmPackages, part) || !s.Toolkit.Has(part) {
+		return Measure{}
+	}
+	return SetTo(name+"_DIR", s.Toolkit.Dir(part))
+}
