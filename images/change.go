@@ -2,7 +2,6 @@ package images
 
 import (
 	"archive/tar"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -26,7 +25,9 @@ type Addition struct {
 	tree.Meta
 
 	Path string
-	Body []byte // a file's own bytes
+	// A file's bytes are Body, followed by Rest if that is set.
+	Body []byte
+	Rest *Blob
 }
 
 // Change is what to put on top of an image.
@@ -93,7 +94,7 @@ func SetEnv(env []string, settings ...string) []string {
 }
 
 func (img *Image) layerOf(additions []Addition, base v1.Image) (v1.Layer, error) {
-	archive, err := Archive(img.Tree, additions)
+	entries, err := entriesFor(img.Tree, additions)
 	if err != nil {
 		return nil, err
 	}
@@ -101,12 +102,16 @@ func (img *Image) layerOf(additions []Addition, base v1.Image) (v1.Layer, error)
 	if manifestType, err := base.MediaType(); err == nil && manifestType == types.DockerManifestSchema2 {
 		mediaType = types.DockerLayer
 	}
-	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive)), nil }, tarball.WithMediaType(mediaType))
+	return tarball.LayerFromOpener(func() (io.ReadCloser, error) {
+		reader, writer := io.Pipe()
+		go func() { writer.CloseWithError(writeEntries(writer, entries)) }()
+		return reader, nil
+	}, tarball.WithMediaType(mediaType))
 }
 
-// Archive packs additions as a layer for base. Entries go under resolved parents, so that none hides a link of the base,
+// entriesFor lists the entries of a layer for base. They go under resolved parents, so that none hides a link of the base,
 // and every parent is listed with the owner and mode that it has, since a runtime would otherwise reset them.
-func Archive(base *tree.Tree, additions []Addition) ([]byte, error) {
+func entriesFor(base *tree.Tree, additions []Addition) (map[string]Addition, error) {
 	editor := base.Edit()
 	entries := map[string]Addition{}
 	for _, addition := range additions {
@@ -123,15 +128,17 @@ func Archive(base *tree.Tree, additions []Addition) ([]byte, error) {
 			entries[dir] = Addition{Meta: parent.Meta}
 		}
 	}
-	var buffer bytes.Buffer
-	archive := tar.NewWriter(&buffer)
+	return entries, nil
+}
+
+func writeEntries(w io.Writer, entries map[string]Addition) error {
+	archive := tar.NewWriter(w)
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		if err := writeEntry(archive, name, entries[name]); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	err := archive.Close()
-	return buffer.Bytes(), err
+	return archive.Close()
 }
 
 func writeEntry(archive *tar.Writer, name string, entry Addition) error {
@@ -144,9 +151,14 @@ func writeEntry(archive *tar.Writer, name string, entry Addition) error {
 	if entry.Kind == tree.Dir {
 		header.Name += "/"
 	}
+	if entry.Rest != nil {
+		header.Size += entry.Rest.Size
+	}
 	if err := archive.WriteHeader(header); err != nil {
 		return err
 	}
-	_, err = archive.Write(entry.Body)
-	return err
+	if _, err = archive.Write(entry.Body); err != nil || entry.Rest == nil {
+		return err
+	}
+	return copyFrom(archive, entry.Rest.Open)
 }

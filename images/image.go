@@ -27,11 +27,12 @@ type Image struct {
 	Tree     *tree.Tree
 	Layers   []v1.Descriptor // oldest first
 
-	image v1.Image
+	image   v1.Image
+	removed map[string]int
 
 	mu     sync.Mutex
-	missed map[index.Place]bool
-	later  map[index.Place][]byte
+	missed map[tree.Place]bool
+	later  map[tree.Place][]byte
 }
 
 // Read reads the image for a platform; "" means the only one, else Linux on this machine's processor.
@@ -56,7 +57,7 @@ func (s *Source) read(ctx context.Context, platform string) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	img := &Image{Source: s, Platform: chosen.platform.String(), missed: map[index.Place]bool{}, later: map[index.Place][]byte{}}
+	img := &Image{Source: s, Platform: chosen.platform.String(), missed: map[tree.Place]bool{}, later: map[tree.Place][]byte{}}
 	if img.image, err = chosen.open(); err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (s *Source) read(ctx context.Context, platform string) (*Image, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	img.Tree, err = index.Merge(indexes, img.load)
+	img.Tree, img.removed, err = index.Merge(indexes, img.load)
 	return img, err
 }
 
@@ -106,7 +107,7 @@ func (img *Image) describe() error {
 }
 
 // load answers for a file that the index did not keep, and remembers that it was asked for.
-func (img *Image) load(place index.Place) ([]byte, error) {
+func (img *Image) load(place tree.Place) ([]byte, error) {
 	img.mu.Lock()
 	defer img.mu.Unlock()
 	content, fetched := img.later[place]
@@ -124,13 +125,10 @@ func (img *Image) load(place index.Place) ([]byte, error) {
 func (img *Image) FetchMissed(ctx context.Context) (bool, error) {
 	img.mu.Lock()
 	defer img.mu.Unlock()
-	layers := map[int]bool{}
-	for place := range img.missed {
-		layers[place.Layer] = true
-	}
+	layers := layersOf(img.missed)
 	for number := range layers {
-		entries, err := img.scan(ctx, number-1, func(position int, _ *index.Entry) bool {
-			return img.missed[index.Place{Layer: number, Position: position}]
+		entries, err := img.scan(ctx, number-1, img.Source.options.Distiller, func(position int, _ *index.Entry) bool {
+			return img.missed[tree.Place{Layer: number, Position: position}]
 		})
 		if err != nil {
 			return false, fmt.Errorf("reading %s: %w", img.Source.Location, err)

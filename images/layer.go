@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/gpuroot/gpuroot/images/index"
+	"github.com/gpuroot/gpuroot/images/tree"
 )
 
 // inFlight lets images that are read side by side share the layers that they have in common.
@@ -30,7 +31,7 @@ func (img *Image) index(ctx context.Context, i int) (index.Layer, error) {
 			log.G(ctx).Debugf("layer %s is in the cache", img.Layers[i].Digest)
 			return layer, nil
 		}
-		layer, err := img.scan(ctx, i, func(_ int, e *index.Entry) bool { return options.Distiller.Wants(e.Path, e.Mode) })
+		layer, err := img.scan(ctx, i, options.Distiller, func(_ int, e *index.Entry) bool { return options.Distiller.Wants(e.Path, e.Mode) })
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +53,7 @@ func (img *Image) index(ctx context.Context, i int) (index.Layer, error) {
 }
 
 // scan streams layer i through the scanner. Nothing is returned unless its digest is right.
-func (img *Image) scan(ctx context.Context, i int, wants func(int, *index.Entry) bool) (_ index.Layer, err error) {
+func (img *Image) scan(ctx context.Context, i int, distiller tree.Distiller, wants func(int, *index.Entry) bool) (_ index.Layer, err error) {
 	descriptor, options := img.Layers[i], img.Source.options
 	defer func() {
 		if err != nil {
@@ -75,7 +76,7 @@ func (img *Image) scan(ctx context.Context, i int, wants func(int, *index.Entry)
 	}
 	stream := &sharedStream{ReadCloser: ahead}
 	defer stream.Close()
-	layer, err := index.Scan(stream, descriptor.Size, options.Distiller, wants)
+	layer, err := index.Scan(stream, descriptor.Size, distiller, wants)
 	if err != nil && !errors.Is(err, index.ErrRefused) {
 		// A decompressor's complaint is only the symptom of a cut or swapped blob.
 		_, cause := io.Copy(io.Discard, stream)

@@ -23,6 +23,7 @@ type rootfs struct {
 	tree     *tree.Tree
 	env      []string
 	platform string
+	open     func(name string) (io.ReadCloser, error)
 	// pack writes the files as one layer. It is nil where they cannot become an image.
 	pack func(context.Context, io.Writer) error
 }
@@ -30,7 +31,8 @@ type rootfs struct {
 func openDir(_ context.Context, location Location, options Options) (content, error) {
 	files, err := tree.FromDisk(location.Name, options.Distiller)
 	pack := func(ctx context.Context, w io.Writer) error { return archive.WriteDiff(ctx, w, "", location.Name) }
-	return content{rootfs: &rootfs{tree: files, pack: pack}}, err
+	open := func(name string) (io.ReadCloser, error) { return os.OpenInRoot(location.Name, name[1:]) }
+	return content{rootfs: &rootfs{tree: files, open: open, pack: pack}}, err
 }
 
 func openHost(_ context.Context, _ Location, options Options) (content, error) {
@@ -38,7 +40,7 @@ func openHost(_ context.Context, _ Location, options Options) (content, error) {
 		return content{}, usagef("host: needs Linux")
 	}
 	files, err := tree.FromDisk("/", options.Distiller)
-	return content{rootfs: &rootfs{tree: files, env: os.Environ(), platform: "linux/" + runtime.GOARCH}}, err
+	return content{rootfs: &rootfs{tree: files, open: func(name string) (io.ReadCloser, error) { return os.Open(name) }, env: os.Environ(), platform: "linux/" + runtime.GOARCH}}, err
 }
 
 func (r *rootfs) read(source *Source, platform string) (*Image, error) {

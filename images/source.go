@@ -56,6 +56,7 @@ var openers = map[Scheme]func(context.Context, Location, Options) (content, erro
 	Podman:        openDaemon,
 	Dir:           openDir,
 	Host:          openHost,
+	SIF:           openSIF,
 }
 
 // Open reaches a source. The context also governs later reads from it. The caller closes it.

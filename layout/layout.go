@@ -25,6 +25,7 @@ type Options struct {
 	CUDA, ROCm   string          // a root or version, to choose among several
 	CMake, Clang version.Version // predict for these versions
 	Purposes     []Purpose       // none means what the image claims to be
+	Require      []consumer.Name // besides those that the purposes require
 	Archs        []tool.Arch
 	Driver       version.Version // NVIDIA's driver on the machines that will run it
 

@@ -57,7 +57,7 @@ func claimedPurposes(v view.View, targets map[toolkit.Kind]toolkit.Target) []Pur
 
 func (s *study) requiredConsumers() []consumer.Name {
 	return slices.DeleteFunc(consumer.Names(), func(name consumer.Name) bool {
-		return name != consumer.Loader && !slices.ContainsFunc(s.purposes, func(p Purpose) bool {
+		return name != consumer.Loader && !slices.Contains(s.options.Require, name) && !slices.ContainsFunc(s.purposes, func(p Purpose) bool {
 			return slices.Contains(consumersFor[p], name) && (p != ForLLVMOffload || name.Kind() == "" || s.offloadsTo(name.Kind()))
 		})
 	})
@@ -73,6 +73,9 @@ func (s *study) offloadsTo(kind toolkit.Kind) bool {
 
 func (s *study) neededKinds() []toolkit.Kind {
 	needs := map[toolkit.Kind]bool{toolkit.CUDA: slices.Contains(s.purposes, ForCUDA), toolkit.ROCm: slices.Contains(s.purposes, ForHIP)}
+	for _, name := range s.options.Require {
+		needs[name.Kind()] = true
+	}
 	for _, arch := range s.options.Archs {
 		needs[toolkit.KindFor(arch)] = true
 	}

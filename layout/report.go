@@ -2,7 +2,6 @@ package layout
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 
@@ -22,8 +21,9 @@ type Report struct {
 	Consumers []consumer.Answer  `json:"consumers"`
 	Findings  []*rules.Finding   `json:"findings"` // the worst first
 
-	Inventory toolkit.Inventory `json:"-"`
-	Settings  consumer.Settings `json:"-"`
+	Inventory toolkit.Inventory               `json:"-"`
+	Settings  consumer.Settings               `json:"-"`
+	Targets   map[toolkit.Kind]toolkit.Target `json:"-"`
 }
 
 // Inspect reports on a system. Faults that hide behind others are reported too. The only error is a [ChoiceError].
@@ -45,7 +45,7 @@ func (p *planner) report(best outcome) *Report {
 	}
 	return &Report{
 		Purposes: p.purposes, Claimed: len(p.options.Purposes) == 0, Required: p.required,
-		Toolkits: append([]*toolkit.Toolkit{}, p.inventory.Toolkits...), Inventory: p.inventory, Settings: p.settings, Consumers: answers,
+		Toolkits: append([]*toolkit.Toolkit{}, p.inventory.Toolkits...), Inventory: p.inventory, Settings: p.settings, Targets: p.targets, Consumers: answers,
 		Findings: p.weighed(slices.Concat(p.before.findings, p.uncovered), p.before, best),
 	}
 }
@@ -90,7 +90,7 @@ func (p *planner) severityOf(f *rules.Finding, now outcome) rules.Severity {
 		return rules.Warning
 	case len(f.Consumers) > 0 && len(required) == 0:
 		return rules.Note
-	case len(p.options.Purposes) == 0 && p.onlyNeedsSetup(f):
+	case len(p.options.Purposes)+len(p.options.Require) == 0 && p.onlyNeedsSetup(f):
 		return rules.Note
 	case len(f.Answers) > 0 && !slices.ContainsFunc(now.Answers, func(a consumer.Answer) bool {
 		return slices.Contains(required, a.Name) && slices.Contains(f.Answers, a.Key()) && !isSpareClang(a, now.Answers)
@@ -126,31 +126,9 @@ func (r *Report) Undecided() []consumer.Answer {
 func Count(findings []*rules.Finding, severity rules.Severity) int {
 	count := 0
 	for _, f := range findings {
-		if f.Severity == severity {
+		if f.Severity == severity && f.Ignored == "" {
 			count++
 		}
 	}
 	return count
-}
-
-// Gate is what a check holds a report to.
-type Gate struct {
-	FailOn       rules.Severity // "" means errors
-	AllowUnknown bool
-}
-
-// Failures lists why a report does not pass, or nothing if it does.
-func (g Gate) Failures(r *Report) []string {
-	var failures []string
-	for _, f := range r.Findings {
-		if f.Severity.Weight() >= cmp.Or(g.FailOn, rules.Error).Weight() {
-			failures = append(failures, fmt.Sprintf("%s: %s", f.Rule, f.Message))
-		}
-	}
-	for _, answer := range r.Undecided() {
-		if !g.AllowUnknown {
-			failures = append(failures, fmt.Sprintf("%s is unknown: %s", answer.Name, answer.Error))
-		}
-	}
-	return failures
 }

@@ -45,6 +45,7 @@ type Options struct {
 	Archs       []tool.Arch
 	Mode        Mode
 	Source      string   // a folder, a git URL with #REF, or a tarball URL with #sha256=HEX; "" is upstream's tag
+	RelativeTo  string   // the folder that a relative Source starts from, if that is not the current one
 	LinkPlugins bool     // link libcuda and libhsa, which are otherwise opened at run time
 	ClangFrom   *Base    // an image to take a built clang from
 	CUDA, ROCm  string   // a root or version, to choose among several

@@ -68,11 +68,11 @@ func parseSourceURL(text string) (source, error) {
 
 // releaseOfFolder reads the version of a checkout, and holds it against the one that the user named.
 func (r *Recipe) releaseOfFolder() (string, error) {
-	if _, err := os.Stat(r.source.Dir); err != nil {
+	if _, err := os.Stat(r.SourceDir()); err != nil {
 		return "", err
 	}
 	for _, name := range []string{"cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt"} {
-		text, _ := os.ReadFile(filepath.Join(r.source.Dir, name)) // a release has one of the two
+		text, _ := os.ReadFile(filepath.Join(r.SourceDir(), name)) // a release has one of the two
 		if m := majorVersion.FindSubmatch(text); m != nil {
 			if found := string(m[1]); r.LLVM == "" || r.LLVM == found || r.LLVM == mainRef {
 				return found, nil
@@ -84,7 +84,12 @@ func (r *Recipe) releaseOfFolder() (string, error) {
 }
 
 // SourceDir is the local folder that is the build's context, or "".
-func (r *Recipe) SourceDir() string { return r.source.Dir }
+func (r *Recipe) SourceDir() string {
+	if r.source.Dir == "" || filepath.IsAbs(r.source.Dir) {
+		return r.source.Dir
+	}
+	return filepath.Join(r.RelativeTo, r.source.Dir)
+}
 
 // gitSource names the commit to fetch. By default it is the tag of the clang that the runtimes are built with.
 func (r *Recipe) gitSource() string {
@@ -107,7 +112,7 @@ func (r *Recipe) sourceFolders() []string {
 		folders = append(folders, "llvm/cmake")
 	}
 	return slices.DeleteFunc(folders, func(folder string) bool {
-		_, err := os.Stat(filepath.Join(r.source.Dir, folder))
+		_, err := os.Stat(filepath.Join(r.SourceDir(), folder))
 		return err != nil
 	})
 }

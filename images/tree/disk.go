@@ -79,7 +79,7 @@ func (d *disk) lstat(name string) (*Node, error) {
 		}
 	case 0:
 		meta.Size = info.Size()
-		return NewLazyFile(meta, sync.OnceValues(func() ([]byte, error) { return d.read(name, meta.Size) })), nil
+		return NewOnceFile(meta, func() ([]byte, error) { return d.read(name, meta.Size) }), nil
 	}
 	return New(meta), nil
 }

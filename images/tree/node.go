@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
 )
 
 // ErrNotRecorded means that the tree cannot tell: the content was not kept, or the folder was not listed.
@@ -33,6 +34,12 @@ type Meta struct {
 	Size     int64
 	Target   string // a link's text
 	Layer    int    // the layer that brought it, from 1; 0 where there are no layers
+	Origin   Place  // where a file's bytes are, which for a hard link is another entry
+}
+
+// Place names an entry of an image: Layer counts from 1, and Position is its index in that layer.
+type Place struct {
+	Layer, Position int
 }
 
 // Node is one file, folder or link. It does not change once its tree is built.
@@ -40,7 +47,7 @@ type Node struct {
 	Meta
 
 	content []byte
-	load    func() ([]byte, error)
+	load    func(Place) ([]byte, error)
 	folder  *folder
 }
 
@@ -49,7 +56,7 @@ type folder struct {
 	children map[string]*Node
 	partial  bool
 	listed   []string // patterns whose every match is among the children of a partial folder
-	disk     *disk // set where entries are read on demand
+	disk     *disk    // set where entries are read on demand
 	path     string
 	owner    *Editor
 }
@@ -73,9 +80,15 @@ func NewFile(meta Meta, content []byte) *Node {
 }
 
 // NewLazyFile returns a file whose content comes from load each time that it is asked for.
-func NewLazyFile(meta Meta, load func() ([]byte, error)) *Node {
+func NewLazyFile(meta Meta, load func(origin Place) ([]byte, error)) *Node {
 	meta.Kind = File
 	return &Node{Meta: meta, load: load}
+}
+
+// NewOnceFile returns a file whose content is read when it is first asked for.
+func NewOnceFile(meta Meta, read func() ([]byte, error)) *Node {
+	read = sync.OnceValues(read)
+	return NewLazyFile(meta, func(Place) ([]byte, error) { return read() })
 }
 
 // NewLink returns a symbolic link.
@@ -96,7 +109,7 @@ func (n *Node) Content() ([]byte, error) {
 	case n.content != nil:
 		return n.content, nil
 	case n.load != nil:
-		return n.load()
+		return n.load(n.Origin)
 	case n.Kind != File:
 		return nil, fs.ErrInvalid
 	}

@@ -115,7 +115,7 @@ func (r *run) findHIP(clang tool.Clang) string {
 }
 
 func clangDeviceLibs(r *run, clang tool.Clang) {
-	r.answer.Root = r.findDeviceLibs(clang)
+	r.findDeviceLibs(clang, AMDArchs(r.settings.Archs))
 }
 
 // DefaultAMDArch is the architecture that predictions and probes use where the user names none.
@@ -129,18 +129,20 @@ func AMDArchs(archs []tool.Arch) []tool.Arch {
 	return []tool.Arch{DefaultAMDArch}
 }
 
-func (r *run) findDeviceLibs(clang tool.Clang) string {
+// findDeviceLibs reports whether clang finds device libraries that it can use.
+func (r *run) findDeviceLibs(clang tool.Clang, archs []tool.Arch) bool {
+	before := len(r.answer.Faults)
 	search := clang.FindDeviceLibs()
 	unfit := Fault{Cause: DeviceLibsUnfit, Subject: cmp.Or(search.Root, search.Rejected), Path: clang.Binary}
 	switch {
 	case search.Root == "" && search.Rejected != "":
 		r.fail(unfit, "cannot find ROCm device library: %s has no %s", search.Rejected, search.Lacks)
-		return ""
+		return false
 	case search.Root == "":
 		r.fail(Fault{Cause: NotFound, Subject: string(toolkit.DeviceLibs), Path: clang.Binary, Setting: r.envSetting(search.Steered)}, "cannot find ROCm device library")
-		return ""
+		return false
 	}
-	for _, arch := range AMDArchs(r.settings.Archs) {
+	for _, arch := range archs {
 		if clang.DeviceLib(search.Root, arch.ISALibrary()) == "" {
 			r.fail(unfit, "cannot find ROCm device library for %s", arch)
 		}
@@ -154,5 +156,8 @@ func (r *run) findDeviceLibs(clang tool.Clang) string {
 	if writer := version.Find(facts.Version); writer.Major() > clang.Version.Major() {
 		r.failLater(unfit, "clang %d cannot read %s, which LLVM %d wrote", clang.Version.Major(), ocml, writer.Major())
 	}
-	return search.Root
+	if r.answer.Name == ClangDeviceLibs {
+		r.answer.Root = search.Root
+	}
+	return len(r.answer.Faults) == before
 }

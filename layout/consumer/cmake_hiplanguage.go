@@ -3,7 +3,6 @@ package consumer
 import (
 	"cmp"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +12,8 @@ import (
 	"github.com/gpuroot/gpuroot/layout/view"
 )
 
-// cmakeHIPLanguage models enable_language(HIP), which compiles and links a program. CMake asks clang for the root.
+// cmakeHIPLanguage models enable_language(HIP). CMake identifies the compiler by building a whole program with it.
+// If that fails it says nothing, and goes on without asking clang for the root and without the HIP runtime.
 func cmakeHIPLanguage(c *configure) {
 	if !c.Version.AtLeast(3, 21, 3) {
 		c.fail(Fault{Cause: Unsupported}, "HIP as a language needs CMake 3.21.3, and this is %s", c.answer.Version)
@@ -28,30 +28,57 @@ func cmakeHIPLanguage(c *configure) {
 	if !proceed {
 		return
 	}
-	clang, isClang := tool.RunClang(c.View, compiler, strings.Fields(c.Getenv("HIPFLAGS")+" "+c.Get("CMAKE_HIP_FLAGS"))...)
-	if compiler != "" && !isClang {
-		c.Doubt("%s is not a clang that can be followed", compiler)
-		return
+	identified := false
+	if compiler != "" {
+		clang, isClang := c.hipClang(compiler)
+		if !isClang {
+			c.Doubt("%s is not a clang that can be followed", compiler)
+			return
+		}
+		c.answer.Clang = clang.Binary
+		identified = c.passing(func() { c.buildHIP(clang, []tool.Arch{clang.DefaultAMDArch()}) })
 	}
-	c.answer.Clang = clang.Binary
 	root, setting := c.Get("CMAKE_HIP_COMPILER_ROCM_ROOT"), c.cmakeSetting("CMAKE_HIP_COMPILER_ROCM_ROOT")
-	if plain, _ := tool.RunClang(c.View, compiler); root == "" && isClang {
+	if plain, _ := tool.RunClang(view.New(c.System), compiler); root == "" && identified {
 		search := plain.FindHIP()
 		root, setting = strings.TrimSuffix(search.Root, "/"), c.envSetting(search.Steered)
 	}
 	if root == "" && hasConfig && c.Exists(config.ROCmPath) {
-		root = config.ROCmPath
+		root = strings.TrimSuffix(config.ROCmPath, "/")
 		c.Note("hipconfig --rocmpath: %s", root)
 	}
 	if root == "" {
-		c.fail(Fault{Cause: NotFound, Subject: string(toolkit.HIPVersionFile), Setting: setting}, "Failed to find ROCm root directory")
+		c.failAfterFirstCause(Fault{Cause: NotFound, Subject: string(toolkit.HIPVersionFile), Setting: setting}, "Failed to find ROCm root directory")
 		return
 	}
 	c.answer.Root = root
-	identified := isClang && c.buildsHIP(clang)
-	if dir := c.findHIPLang(root, setting, identified); dir != "" && isClang {
-		c.buildWithHIPLang(compiler, dir, identified)
+	if dir := c.findHIPLang(root, setting, identified); dir != "" && compiler != "" {
+		c.testHIPCompiler(compiler, dir, identified)
 	}
+}
+
+// passing runs checks whose faults CMake passes over, and reports whether there was none that stops a build.
+func (c *configure) passing(checks func()) bool {
+	before := c.failed
+	c.failed = false
+	checks()
+	passed := !c.failed
+	c.failed = before
+	return passed
+}
+
+// failAfterFirstCause fails, and leaves the blame with the compiler's own fault where that came first.
+func (c *configure) failAfterFirstCause(fault Fault, format string, args ...any) {
+	if c.answer.Clang == "" || len(c.answer.Faults) == 0 {
+		c.fail(fault, format, args...)
+		return
+	}
+	c.failed = true
+	c.Note(format, args...)
+}
+
+func (c *configure) hipClang(compiler string, options ...string) (tool.Clang, bool) {
+	return tool.RunClang(c.View, compiler, slices.Concat(strings.Fields(c.Getenv("HIPFLAGS")+" "+c.Get("CMAKE_HIP_FLAGS")), options)...)
 }
 
 func (c *configure) findHIPCompiler(config tool.Hipconfig) (compiler string, proceed bool) {
@@ -74,14 +101,6 @@ func (c *configure) findHIPCompiler(config tool.Hipconfig) (compiler string, pro
 	return compiler, true
 }
 
-// buildsHIP reports whether clang builds a HIP program unaided. If it does not, CMake goes on without knowing the multiarch folder.
-func (c *configure) buildsHIP(clang tool.Clang) bool {
-	trial := &run{View: view.New(c.System), inventory: c.inventory}
-	clang, _ = tool.RunClang(trial.View, clang.Invoked, clang.Args...)
-	trial.buildHIP(clang, true)
-	return !trial.failed
-}
-
 func (c *configure) findHIPLang(root string, setting Setting, identified bool) string {
 	libs := []string{"lib"}
 	if c.Version.AtLeast(3, 27) {
@@ -95,21 +114,26 @@ func (c *configure) findHIPLang(root string, setting Setting, identified bool) s
 			return dir
 		}
 	}
-	c.fail(Fault{Cause: HIPLangElsewhere, Subject: root, Setting: setting}, "The ROCm root directory %s does not contain the HIP runtime CMake package", root)
+	const message = "The ROCm root directory %s does not contain the HIP runtime CMake package"
+	if fault := (Fault{Cause: HIPLangElsewhere, Subject: root, Setting: setting}); c.Version.AtLeast(3, 27) {
+		c.failAfterFirstCause(fault, message, root)
+	} else {
+		c.fail(fault, message, root)
+	}
 	return ""
 }
 
-// buildWithHIPLang loads the package twice, as CMake does: in the project, and in the test project that it compiles.
+// testHIPCompiler loads the package twice, as CMake does: in the project, and in the test project that it builds.
 // That one has no C++ compiler to learn the multiarch folder from, and none of the user's -D options.
-func (c *configure) buildWithHIPLang(compiler, dir string, identified bool) {
-	usage := c.loadHIPLang(c.Project, compiler, dir)
+func (c *configure) testHIPCompiler(compiler, dir string, identified bool) {
+	usage := c.loadHIPLang(c.Project, compiler, dir, identified)
 	if !c.failed {
 		test := cmake.NewProject(c.View, c.Install, nil)
 		test.Run = c.execute
 		if c.Version.AtLeast(3, 27) && identified {
 			c.enableMultiarch(test)
 		}
-		usage = c.loadHIPLang(test, compiler, dir)
+		usage = c.loadHIPLang(test, compiler, dir, identified)
 	}
 	if usage.Unlinkable != nil {
 		c.report(usage.Unlinkable, c.fail)
@@ -117,15 +141,25 @@ func (c *configure) buildWithHIPLang(compiler, dir string, identified bool) {
 	if c.failed {
 		return
 	}
+	c.answer.Uses = nil // the runtime that is linked tells most
 	c.use(usage.Files...)
-	clang, _ := tool.RunClang(c.View, compiler, slices.Concat(strings.Fields(c.Getenv("HIPFLAGS")+" "+c.Get("CMAKE_HIP_FLAGS")), usage.CompileOptions)...)
-	c.buildHIP(clang, slices.Contains(usage.LinkOptions, "--hip-link"))
+	clang, _ := c.hipClang(compiler, usage.CompileOptions...)
+	root := c.compileHIPForHost(clang)
+	// The test is for the host alone, except that newer releases do not say so to a compiler that they do not know.
+	if forDevice := func() { c.compileHIPForDevice(clang, AMDArchs(c.settings.Archs)) }; identified || !c.Version.AtLeast(3, 28) {
+		c.passing(forDevice)
+	} else {
+		forDevice()
+	}
+	if slices.Contains(usage.LinkOptions, "--hip-link") || len(usage.Files) > 0 {
+		c.linkHIP(root)
+	}
 	if slices.Contains(usage.LinkOptions, "--rtlib=compiler-rt") && !c.Exists(clang.Builtins()) {
 		c.fail(Fault{Cause: ToolMissing, Subject: "compiler-rt", Path: clang.Binary}, "cannot find %s", clang.Builtins())
 	}
 }
 
-func (c *configure) loadHIPLang(project *cmake.Project, compiler, dir string) cmake.Usage {
+func (c *configure) loadHIPLang(project *cmake.Project, compiler, dir string, identified bool) cmake.Usage {
 	project.Set("CMAKE_HIP_COMPILER", compiler)
 	project.Set("hip-lang_DIR", dir)
 	_, err := project.FindPackage(cmake.Request{Name: "hip-lang", NoDefaultPath: true})
@@ -134,38 +168,9 @@ func (c *configure) loadHIPLang(project *cmake.Project, compiler, dir string) cm
 		return cmake.Usage{}
 	}
 	var usage cmake.Usage
-	if target := project.Get("_CMAKE_HIP_DEVICE_RUNTIME_TARGET"); err == nil && target != "" {
+	if target := project.Get("_CMAKE_HIP_DEVICE_RUNTIME_TARGET"); err == nil && target != "" && identified {
 		usage, err = project.Generate(target, "HIP")
 	}
 	c.report(err, c.fail)
 	return usage
-}
-
-// buildHIP checks what clang needs to turn a HIP file into a program.
-func (r *run) buildHIP(clang tool.Clang, linksRuntime bool) {
-	before := len(r.answer.Faults)
-	root := r.findHIP(clang)
-	r.findDeviceLibs(clang)
-	if slices.ContainsFunc(r.answer.Faults[before:], func(f Fault) bool { return f.Cause == DeviceLibsUnfit }) {
-		r.failed = true
-	}
-	if gcc, chosen := clang.GCC(); chosen && !gcc.Headers {
-		r.fail(Fault{Cause: GCCWithoutHeaders, Subject: gcc.Dir, Path: clang.Binary}, "'cmath' file not found: clang takes %s, which has no C++ headers", gcc.Dir)
-	}
-	loader := tool.NewLoader(r.View)
-	for _, name := range []string{"lld", "clang-offload-bundler"} {
-		if program := clang.Program(name); program == "" {
-			r.fail(Fault{Cause: ToolMissing, Subject: name, Path: clang.Binary}, "clang cannot run %s", name)
-		} else {
-			r.checkLoads(loader, program)
-		}
-	}
-	if root == "" || !linksRuntime {
-		return
-	}
-	if runtime := tool.FindForLink(r.View, "libamdhip64.so", []string{path.Join(root, "lib")}); runtime == "" {
-		r.fail(Fault{Cause: PartLacking, Subject: string(toolkit.HIPRuntime), Path: root}, "cannot find -lamdhip64")
-	} else {
-		r.checkLoads(loader, runtime)
-	}
 }

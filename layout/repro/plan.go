@@ -37,6 +37,14 @@ type Plan struct {
 	Warnings []string
 	// LoaderDirs are in the reporter's ld.so.cache, which cannot be laid over the base's. ldconfig has to be given them.
 	LoaderDirs []string
+
+	tree *tree.Tree
+}
+
+// Over is the base with the reproduction's names and variables. The added files have no content.
+func (p *Plan) Over(base view.System) view.System {
+	base.Tree, base.Env = p.tree, base.Env.With(p.Env)
+	return base
 }
 
 type planner struct {
@@ -76,6 +84,7 @@ func New(reported *snapshot.Snapshot, base *Donor, donors ...*Donor) (*Plan, err
 		}
 	}
 	p.compareTools()
+	p.tree = p.editor.Tree()
 	return &p.Plan, nil
 }
 

@@ -14,7 +14,7 @@ var llvmToolMissing = &Rule{
 		"nvlink command failed",
 		"libclang_rt.builtins",
 	},
-	Fix: "Install lld, clang-tools and compiler-rt of the same version.",
+	Fix: "Install lld, clang-tools, llvm and compiler-rt of the same version.",
 	explain: func(_ *Survey, fault consumer.Fault) *Finding {
 		if fault.Cause != consumer.ToolMissing {
 			return nil

@@ -55,6 +55,15 @@ var All = []*Rule{
 	consumerFails,
 }
 
+// Names lists the rules' names.
+func Names() []string {
+	names := make([]string, len(All))
+	for i, rule := range All {
+		names[i] = rule.Name
+	}
+	return names
+}
+
 // Named returns the rule of that name, or nil.
 func Named(name string) *Rule {
 	if i := slices.IndexFunc(All, func(r *Rule) bool { return r.Name == name }); i >= 0 {
@@ -72,7 +81,8 @@ type Finding struct {
 	Consumers []consumer.Name `json:"consumers,omitempty"` // those that it affects
 	Hidden    bool            `json:"hidden,omitempty"`    // it shows only once another is repaired
 	Fix       []repair.Step   `json:"fix"`
-	Advice    string          `json:"advice,omitempty"` // what to do where no step helps
+	Ignored   string          `json:"ignored,omitempty"` // a policy's reason for letting it pass
+	Advice    string          `json:"advice,omitempty"`  // what to do where no step helps
 
 	Kind     toolkit.Kind     `json:"-"`
 	Measures []repair.Measure `json:"-"` // what might help

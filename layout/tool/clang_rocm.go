@@ -183,3 +183,11 @@ func (c Clang) ABILibrary() string {
 	}
 	return ""
 }
+
+// DefaultAMDArch is the GPU that clang compiles HIP for when it is told of none.
+func (c Clang) DefaultAMDArch() Arch {
+	if c.Version.AtLeast(19) {
+		return "gfx906"
+	}
+	return "gfx803"
+}

@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"path"
+	"strings"
 
 	"github.com/gpuroot/gpuroot/layout/view"
 )
@@ -19,7 +20,7 @@ func RunHipconfig(v view.View, name string) (Hipconfig, bool) {
 	if !v.IsProgram(name) {
 		return Hipconfig{}, false
 	}
-	if _, isBinary := v.Binary(name); !isBinary && v.Which("perl") == "" {
+	if strings.Contains(view.New(v.System).Text(name), "perl") && v.Which("perl") == "" {
 		return Hipconfig{}, false
 	}
 	or := func(variable, fallback string) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gpuroot/gpuroot/cmd/gpuroot/internal/config"
 	"github.com/gpuroot/gpuroot/layout"
 	"github.com/gpuroot/gpuroot/layout/tool"
 	"github.com/gpuroot/gpuroot/layout/version"
@@ -68,12 +69,9 @@ func listFlag[T comparable](cmd *cobra.Command, target *[]T, name, kind, usage s
 }
 
 func versionFlag(cmd *cobra.Command, target *version.Version, name, usage string) {
-	cmd.Flags().Var(&parsed{kind: "VERSION", set: func(text string) error {
-		var ok bool
-		if *target, ok = version.Parse(text); !ok {
-			return fmt.Errorf("%q is not a version of numbers and dots", text)
-		}
-		return nil
+	cmd.Flags().Var(&parsed{kind: "VERSION", set: func(text string) (err error) {
+		*target, err = config.ParseVersion(text)
+		return err
 	}}, name, usage)
 }
 

@@ -26,7 +26,7 @@ func (a *App) inspectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		inspection.Judge(layout.Gate{}.Failures(inspection.Report))
+		inspection.Judge(layout.Gate{}.Judge(inspection.Report))
 		if *output == asJSON {
 			return printJSON(a, inspection)
 		}

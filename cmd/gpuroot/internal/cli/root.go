@@ -33,6 +33,7 @@ type App struct {
 
 // Main runs the command with the process's own arguments and streams, and returns its exit code.
 func Main() int {
+	logrus.SetLevel(logrus.ErrorLevel) // libraries warn of their own affairs through the standard logger
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once

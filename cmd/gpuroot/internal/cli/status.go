@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gpuroot/gpuroot/cmd/gpuroot/internal/config"
 	"github.com/gpuroot/gpuroot/images"
 	"github.com/gpuroot/gpuroot/layout"
 	"github.com/gpuroot/gpuroot/recipes"
@@ -55,7 +56,7 @@ func statusOf(err error) exitStatus {
 	switch {
 	case errors.Is(err, errInterrupted):
 		return statusInterrupted
-	case is[usageError](err), is[images.UsageError](err), is[layout.ChoiceError](err), is[recipes.Refusal](err):
+	case is[usageError](err), is[images.UsageError](err), is[layout.ChoiceError](err), is[recipes.Refusal](err), is[*config.Error](err):
 		return statusUsage
 	case is[*buildkit.StepFailure](err):
 		return statusFails

@@ -159,6 +159,10 @@ func (t *Text) Findings(findings []*rules.Finding) {
 		if f.Hidden {
 			message += " (hidden behind another)"
 		}
+		if f.Ignored != "" {
+			t.wrapped(Cell{"  ignored ", Faint}, f.Rule+": "+f.Ignored, Faint)
+			continue
+		}
 		t.wrapped(cell(severityColors[f.Severity], "  %-8s", f.Severity), message, Plain)
 		if len(f.Fix) > 0 && !slices.ContainsFunc(shown, func(fix []repair.Step) bool { return slices.Equal(fix, f.Fix) }) {
 			shown = append(shown, f.Fix)
