@@ -201,7 +201,8 @@ func (p *planner) uncover(o outcome) {
 		known := func(other *rules.Finding) bool {
 			return other.Same(f) || other.Rule == f.Rule && len(f.Measures) > 0 && !other.Hidden
 		}
-		if len(f.Answers) > 0 && !slices.ContainsFunc(p.before.findings, known) && !slices.ContainsFunc(p.uncovered, known) {
+		// A repair's own setting may mislead while the repair is half made.
+		if len(f.Answers) > 0 && !f.BlamesSettingBeyond(p.base.Env) && !slices.ContainsFunc(p.before.findings, known) && !slices.ContainsFunc(p.uncovered, known) {
 			hidden := *f
 			hidden.Hidden = true
 			p.uncovered = append(p.uncovered, &hidden)

@@ -58,7 +58,11 @@ func (p *planner) weighed(findings []*rules.Finding, now, best outcome) []*rules
 		if f.Fix = p.fixFor(&f, best); len(f.Fix) > 0 {
 			f.Advice = ""
 		}
-		if severity := p.severityOf(&f, now); severity.Weight() < f.Severity.Weight() {
+		seenIn := now
+		if f.Hidden && slices.ContainsFunc(best.findings, f.Same) {
+			seenIn = best
+		}
+		if severity := p.severityOf(&f, seenIn); severity.Weight() < f.Severity.Weight() {
 			f.Severity = severity
 		}
 		result = append(result, &f)

@@ -77,10 +77,11 @@ func (m merger) whiteout(dir, hidden string, layer int) error {
 	}
 	var older []string
 	m.editor.Tree().Walk(dir, func(found tree.Found) bool {
-		if found.Layer < layer {
+		listed := found.Origin.Layer == layer || found.Layer == layer && found.Kind != tree.Dir // and not only implied as a parent
+		if !listed {
 			older = append(older, found.Path)
 		}
-		return found.Layer == layer
+		return listed
 	})
 	for _, name := range older {
 		m.remove(name, layer)

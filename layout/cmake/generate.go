@@ -10,9 +10,13 @@ import (
 	"strings"
 )
 
+// HIPImplicitIncludes is the variable with the include folders that CMake never passes to the HIP compiler.
+const HIPImplicitIncludes = "CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES"
+
 // Usage is what a program gets from linking an imported target.
 type Usage struct {
 	Files          []string // the targets' own libraries
+	Includes       []string
 	CompileOptions []string
 	LinkOptions    []string
 	// Unlinkable is a library that is missing. CMake generates the build all the same, and the link then fails.
@@ -44,6 +48,7 @@ func (p *Project) Generate(name, language string) (Usage, error) {
 		if file := t.location(); file != "" {
 			usage.Files = append(usage.Files, file)
 		}
+		usage.Includes = append(usage.Includes, lists[includeDirectories]...)
 		usage.CompileOptions = append(usage.CompileOptions, words(lists[compileOptions])...)
 		usage.LinkOptions = append(usage.LinkOptions, words(lists[linkOptions])...)
 		targets, err := p.checkLibraries(name, lists[linkLibraries], &usage)

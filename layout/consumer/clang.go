@@ -133,7 +133,7 @@ func AMDArchs(archs []tool.Arch) []tool.Arch {
 func (r *run) findDeviceLibs(clang tool.Clang, archs []tool.Arch) bool {
 	before := len(r.answer.Faults)
 	search := clang.FindDeviceLibs()
-	unfit := Fault{Cause: DeviceLibsUnfit, Subject: cmp.Or(search.Root, search.Rejected), Path: clang.Binary}
+	unfit := Fault{Cause: DeviceLibsUnfit, Subject: r.Real(cmp.Or(search.Root, search.Rejected)), Path: clang.Binary}
 	switch {
 	case search.Root == "" && search.Rejected != "":
 		r.fail(unfit, "cannot find ROCm device library: %s has no %s", search.Rejected, search.Lacks)
@@ -154,7 +154,7 @@ func (r *run) findDeviceLibs(clang tool.Clang, archs []tool.Arch) bool {
 	r.use(ocml)
 	facts, _ := view.New(r.System).Binary(ocml)
 	if writer := version.Find(facts.Version); writer.Major() > clang.Version.Major() {
-		r.failLater(unfit, "clang %d cannot read %s, which LLVM %d wrote", clang.Version.Major(), ocml, writer.Major())
+		r.failLater(unfit, "clang %d cannot read %s, which LLVM %d wrote", clang.Version.Major(), r.Real(ocml), writer.Major())
 	}
 	if r.answer.Name == ClangDeviceLibs {
 		r.answer.Root = search.Root

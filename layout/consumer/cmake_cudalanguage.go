@@ -76,7 +76,6 @@ func (c *configure) compileWithNvcc(compiler, hostCompiler, root string) {
 		{toolkit.CRTHeaders, nvcc.Header("crt/host_config.h")},
 		{toolkit.Cudafe, nvcc.Which("cudafe++")},
 		{toolkit.Cicc, nvcc.Cicc()},
-		{toolkit.Libdevice, c.First(cmp.Or(nvcc.Var("NVVMIR_LIBRARY_DIR"), c.Getenv("NVVMIR_LIBRARY_DIR")) + "/libdevice.10.bc")},
 		{toolkit.Ptxas, nvcc.Which("ptxas")},
 		{toolkit.Fatbinary, nvcc.Which("fatbinary")},
 		{toolkit.Nvlink, nvcc.Which("nvlink")},
@@ -88,6 +87,9 @@ func (c *configure) compileWithNvcc(compiler, hostCompiler, root string) {
 			return
 		}
 		c.use(need.found)
+	}
+	if !c.Exists(cmp.Or(nvcc.Var("NVVMIR_LIBRARY_DIR"), c.Getenv("NVVMIR_LIBRARY_DIR")) + "/libdevice.10.bc") {
+		c.failLater(Fault{Cause: PartLacking, Subject: string(toolkit.Libdevice), Path: root}, "%s finds no libdevice, which kernels that use math need", compiler)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // cmakeCUDAToolkit models find_package(CUDAToolkit). The first step that yields a root wins, whatever fails later.
 func cmakeCUDAToolkit(c *configure) {
 	defer c.Within("CUDAToolkit")()
-	nvcc, binDir := c.locateCUDAToolkit()
+	nvcc, binDir, guessed := c.locateCUDAToolkit()
 	if nvcc == "" && binDir == "" {
 		return
 	}
@@ -27,7 +27,8 @@ func cmakeCUDAToolkit(c *configure) {
 		if probed, prints = c.probeNvcc(nvcc, c.toolkitHostCompiler()); prints && probed.Var("TOP") != "" {
 			binDir = path.Join(probed.Var("TOP"), "bin")
 		}
-		if prints && c.Version.AtLeast(3, 28) {
+		// From 4.2 the guess is made in a function, which keeps to itself what nvcc printed.
+		if prints && c.Version.AtLeast(3, 28) && (!guessed || !c.Version.AtLeast(4, 2)) {
 			includes, libraries = probed.Dirs("INCLUDES", "-I"), probed.Dirs("LIBRARIES", "-L")
 		}
 	}
@@ -54,22 +55,22 @@ func cmakeCUDAToolkit(c *configure) {
 }
 
 // locateCUDAToolkit returns the nvcc that will be asked for the root, or the bin folder where that is already settled.
-func (c *configure) locateCUDAToolkit() (nvcc, binDir string) {
+func (c *configure) locateCUDAToolkit() (nvcc, binDir string, guessed bool) {
 	preset := c.Get("CUDAToolkit_NVCC_EXECUTABLE")
 	if !cmake.IsTrue(preset) {
 		preset = ""
 	}
 	if binDir = c.Get("CUDAToolkit_BIN_DIR"); cmake.IsTrue(binDir) {
 		c.Note("%s is taken as given", c.cmakeSetting("CUDAToolkit_BIN_DIR"))
-		return preset, path.Clean(binDir)
+		return preset, path.Clean(binDir), false
 	}
 	if c.Exists(preset) {
-		return preset, ""
+		return preset, "", false
 	}
 	for _, step := range c.cudaToolkitSteps() {
 		if nvcc = c.Find(cmake.Query{Kind: cmake.Program, Names: []string{"nvcc"}, Paths: step.paths, Suffixes: step.suffixes, NoDefaultPath: !step.everywhere}); nvcc != "" {
 			c.Note("%s: %s", step.label, nvcc)
-			return nvcc, ""
+			return nvcc, "", step.guess
 		}
 		if step.sentinel {
 			names := []string{"version.txt"}
@@ -78,17 +79,17 @@ func (c *configure) locateCUDAToolkit() (nvcc, binDir string) {
 			}
 			if file := c.Find(cmake.Query{Kind: cmake.File, Names: names, Paths: step.paths, NoDefaultPath: true}); file != "" {
 				c.Note("%s: no nvcc, but %s", step.label, file)
-				return "", path.Join(path.Dir(file), "bin")
+				return "", path.Join(path.Dir(file), "bin"), step.guess
 			}
 		}
 		c.Note("%s: no nvcc", step.label)
 		if step.final.Origin != 0 {
 			c.fail(Fault{Cause: NotFound, Subject: string(toolkit.Nvcc), Setting: step.final}, "Could not find nvcc executable in path specified by %s", step.final)
-			return "", ""
+			return "", "", false
 		}
 	}
 	c.fail(Fault{Cause: NotFound, Subject: string(toolkit.Nvcc)}, "Could not find nvcc, please set CUDAToolkit_ROOT")
-	return "", ""
+	return "", "", false
 }
 
 // searchStep is one attempt at finding the toolkit.
@@ -98,6 +99,7 @@ type searchStep struct {
 	suffixes   []string
 	everywhere bool    // CMake's general search comes first
 	sentinel   bool    // a version file will do where there is no nvcc
+	guess      bool    // the usual places, tried last
 	final      Setting // if set, a miss ends the search
 }
 
@@ -124,7 +126,7 @@ func (c *configure) cudaToolkitSteps() []searchStep {
 	}
 	return append(steps,
 		searchStep{label: general + ", then CUDA_PATH", paths: c.EnvPaths("CUDA_PATH"), suffixes: bin, everywhere: true, final: cmp.Or(variable, env)},
-		searchStep{label: "/usr/local/cuda and /usr/local/cuda-X.Y", paths: c.usualCUDARoots(), suffixes: bin, sentinel: true},
+		searchStep{label: "/usr/local/cuda and /usr/local/cuda-X.Y", paths: c.usualCUDARoots(), suffixes: bin, sentinel: true, guess: true},
 	)
 }
 
@@ -182,6 +184,9 @@ func (c *configure) findCudart(root, target string, libraries []string) string {
 	query := cmake.Query{Kind: cmake.Library, Names: []string{"cudart"}, Paths: libraries, Suffixes: []string{"lib64"}}
 	if c.Version.AtLeast(4, 2) {
 		query.Paths = append(query.Paths, target)
+		if target != root {
+			query.Paths = append(query.Paths, target+"/lib")
+		}
 	} else {
 		prefixes := c.Get("CMAKE_PREFIX_PATH")
 		defer c.Set("CMAKE_PREFIX_PATH", prefixes)

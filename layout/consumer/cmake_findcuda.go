@@ -14,7 +14,7 @@ import (
 func cmakeFindCUDA(c *configure) {
 	defer c.Within("CUDA")()
 	root, probed := c.legacyRoot()
-	if !c.Exists(root) {
+	if !c.Exists(root) || root == "/" { // it cuts /bin/nvcc down to nothing
 		c.fail(Fault{Cause: NotFound, Subject: string(toolkit.Nvcc), Setting: c.cmakeSetting("CUDA_TOOLKIT_ROOT_DIR")}, "Specify CUDA_TOOLKIT_ROOT_DIR")
 		return
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // cmakeHIPLanguage models enable_language(HIP). CMake identifies the compiler by building a whole program with it.
-// If that fails it says nothing, and goes on without asking clang for the root and without the HIP runtime.
+// If that fails it says nothing, and goes on without asking clang for the root and, from 3.28, without the HIP runtime.
 func cmakeHIPLanguage(c *configure) {
 	if !c.Version.AtLeast(3, 21, 3) {
 		c.fail(Fault{Cause: Unsupported}, "HIP as a language needs CMake 3.21.3, and this is %s", c.answer.Version)
@@ -46,6 +46,10 @@ func cmakeHIPLanguage(c *configure) {
 	if root == "" && hasConfig && c.Exists(config.ROCmPath) {
 		root = strings.TrimSuffix(config.ROCmPath, "/")
 		c.Note("hipconfig --rocmpath: %s", root)
+	}
+	if root == "" && compiler == "" {
+		c.Note("Failed to find ROCm root directory")
+		return
 	}
 	if root == "" {
 		c.failAfterFirstCause(Fault{Cause: NotFound, Subject: string(toolkit.HIPVersionFile), Setting: setting}, "Failed to find ROCm root directory")
@@ -134,6 +138,9 @@ func (c *configure) testHIPCompiler(compiler, dir string, identified bool) {
 			c.enableMultiarch(test)
 		}
 		usage = c.loadHIPLang(test, compiler, dir, identified)
+		if identified && !c.Version.AtLeast(3, 28) {
+			c.checkSystemInclude(test, usage, compiler, dir)
+		}
 	}
 	if usage.Unlinkable != nil {
 		c.report(usage.Unlinkable, c.fail)
@@ -151,11 +158,22 @@ func (c *configure) testHIPCompiler(compiler, dir string, identified bool) {
 	} else {
 		forDevice()
 	}
+	c.checkHIPHeaders(clang, root)
 	if slices.Contains(usage.LinkOptions, "--hip-link") || len(usage.Files) > 0 {
 		c.linkHIP(root)
 	}
 	if slices.Contains(usage.LinkOptions, "--rtlib=compiler-rt") && !c.Exists(clang.Builtins()) {
 		c.fail(Fault{Cause: ToolMissing, Subject: "compiler-rt", Path: clang.Binary}, "cannot find %s", clang.Builtins())
+	}
+}
+
+// checkSystemInclude fails where /usr/include is named before CMake has learnt that the compiler has it already.
+// It then comes ahead of the C++ headers, whose #include_next no longer reaches it.
+func (c *configure) checkSystemInclude(test *cmake.Project, usage cmake.Usage, compiler, dir string) {
+	clang, _ := tool.RunClang(view.New(c.System), compiler)
+	named := slices.ContainsFunc(usage.Includes, func(include string) bool { return c.Same(include, "/usr/include") })
+	if named && !slices.Contains(cmake.SplitList(test.Get(cmake.HIPImplicitIncludes)), "/usr/include") && clang.FindHIP().Versioned {
+		c.fail(Fault{Cause: PackageBroken, Path: dir + "/hip-lang-config.cmake"}, "'math.h' file not found, since the package puts /usr/include first")
 	}
 }
 
@@ -168,7 +186,7 @@ func (c *configure) loadHIPLang(project *cmake.Project, compiler, dir string, id
 		return cmake.Usage{}
 	}
 	var usage cmake.Usage
-	if target := project.Get("_CMAKE_HIP_DEVICE_RUNTIME_TARGET"); err == nil && target != "" && identified {
+	if target := project.Get("_CMAKE_HIP_DEVICE_RUNTIME_TARGET"); err == nil && target != "" && (identified || !c.Version.AtLeast(3, 28)) {
 		usage, err = project.Generate(target, "HIP")
 	}
 	c.report(err, c.fail)

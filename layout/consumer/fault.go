@@ -27,6 +27,7 @@ const (
 	PackagePathWrong                   // the path that the package computed
 	PolicyTooOld                       // the package file
 	DeviceLibsUnfit                    // the folder of device libraries
+	HIPHeadersTooOld                   // the header
 	ToolMissing                        // a program or library of LLVM's
 	Unloadable                         // the library that cannot be found
 	StubLoaded                         // the stub

@@ -39,6 +39,15 @@ func (r *run) compileHIPForDevice(clang tool.Clang, archs []tool.Arch) {
 	}
 }
 
+// checkHIPHeaders finds what shows only once a kernel includes them. A vendor's clang is taken to suit its HIP.
+func (r *run) checkHIPHeaders(clang tool.Clang, root string) {
+	header := r.Real(r.First(root+"/include/hip/hip_runtime.h", "/usr/include/hip/hip_runtime.h"))
+	hip, llvm := r.inventory.Owner(header), r.inventory.Owner(clang.Binary)
+	if hip != nil && llvm != nil && llvm.Kind == toolkit.LLVM && !llvm.IsFork() && clang.Version.AtLeast(22) && hip.Flavor != toolkit.AOMP && hip.Version != nil && !hip.Version.AtLeast(7) {
+		r.failLater(Fault{Cause: HIPHeadersTooOld, Subject: header}, "clang %d cannot compile the headers of %s", clang.Version.Major(), hip)
+	}
+}
+
 func (r *run) linkHIP(root string) {
 	if root == "" {
 		return

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/gpuroot/gpuroot/images/imagestest"
 	"github.com/gpuroot/gpuroot/layout"
 	"github.com/gpuroot/gpuroot/layout/snapshot"
+	"github.com/gpuroot/gpuroot/layout/toolkit"
 	"github.com/gpuroot/gpuroot/layout/view"
 )
 
@@ -82,6 +84,23 @@ func (f Fixture) Choice() layout.Options {
 	return options
 }
 
+// Normalize plans a repair, and returns the options that it took. Where the layout prefers no toolkit it chooses the first.
+func Normalize(t require.TestingT, system view.System, options layout.Options) (*layout.Plan, layout.Options) {
+	plan, err := layout.Normalize(system, options)
+	if err != nil {
+		for _, kit := range slices.Backward(gpuToolkits(system)) {
+			if kit.Compiles() && kit.Kind == toolkit.CUDA {
+				options.CUDA = kit.Root
+			} else if kit.Compiles() {
+				options.ROCm = kit.Root
+			}
+		}
+		plan, err = layout.Normalize(system, options)
+	}
+	require.NoError(t, err)
+	return plan, options
+}
+
 // Alone is the fixture as it is written.
 func (f Fixture) Alone(t require.TestingT) view.System {
 	parsed, err := snapshot.Read(strings.NewReader(f.Text))
@@ -98,6 +117,11 @@ func (f Fixture) OnLab(t require.TestingT) view.System {
 	lab, err := os.ReadFile(imagestest.Testdata("lab.snapshot"))
 	require.NoError(t, err)
 	_, entries, _ := strings.Cut(string(lab), fmt.Sprintln("gpuroot snapshot", snapshot.Version))
+	for line := range strings.Lines(f.Text) {
+		if strings.HasPrefix(line, "dir ") { // a folder may be named only once
+			entries = strings.Replace(entries, "\n"+line, "\n", 1)
+		}
+	}
 	return Fixture{Name: f.Name, Text: f.Text + "\n" + entries}.Alone(t)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpuroot/gpuroot/layout/cmake"
 	"github.com/gpuroot/gpuroot/layout/toolkit"
 	"github.com/gpuroot/gpuroot/layout/version"
 	"github.com/gpuroot/gpuroot/layout/view"
@@ -51,7 +52,7 @@ func (s *Site) mergedROCm(nested bool) []Step {
 	links.add("include/hsa", t.Dir(toolkit.HSAHeaders))
 	for _, part := range rocmPackages {
 		if t.Has(part) {
-			links.add("lib/cmake/"+path.Base(t.Dir(part)), t.Dir(part))
+			s.addPackage(links, t.Dir(part))
 		}
 	}
 	for _, part := range []toolkit.Part{toolkit.HIPRuntime, toolkit.HSARuntime, toolkit.Comgr} {
@@ -60,6 +61,23 @@ func (s *Site) mergedROCm(nested bool) []Step {
 		}
 	}
 	return links.steps
+}
+
+// addPackage puts a CMake package in lib/cmake. One from lib64 or a multiarch folder would compute wrong paths through
+// a link, so it gets files that load it where it is.
+func (s *Site) addPackage(links *linkSet, dir string) {
+	name := "lib/cmake/" + path.Base(dir)
+	if strings.HasSuffix(dir, "/"+name) || strings.Contains(dir, "]]") {
+		links.add(name, dir)
+		return
+	}
+	for _, file := range s.v.Match(dir, "*[Cc]onfig*.cmake") {
+		text := "include([[" + dir + "/" + file + "]])\n"
+		if file == "hip-lang-config.cmake" { // CMake before 3.28 would otherwise put it ahead of the C++ headers
+			text += "list(APPEND " + cmake.HIPImplicitIncludes + " /usr/include)\n"
+		}
+		links.claim(Step{Action: AddFile, Name: path.Join(links.root, name, file), Value: text})
+	}
 }
 
 // nestHIP serves HIP's packages from before 5.2, which take the folder above their own prefix for the root.
@@ -85,6 +103,9 @@ func (s *Site) PointAtPackage(name string) Measure {
 	part := toolkit.Part("cmake-" + name)
 	if !slices.Contains(rocmPackages, part) || !s.Toolkit.Has(part) {
 		return Measure{}
+	}
+	if strings.Contains(name, "-") { // a shell drops such a variable
+		return Prepend("CMAKE_PREFIX_PATH", s.Toolkit.Dir(part))
 	}
 	return SetTo(name+"_DIR", s.Toolkit.Dir(part))
 }

@@ -103,12 +103,19 @@ func (s *Site) Measures() []Measure {
 		}
 	}
 	if s.Toolkit.Has(toolkit.Nvcc) || s.Toolkit.Has(toolkit.Hipconfig) {
-		measures = append(measures, Prepend("PATH", s.Root+"/bin"))
+		measures = append(measures, s.OnPath())
 	}
 	for _, name := range pointers[s.Toolkit.Kind] {
 		measures = append(measures, s.Point(name))
 	}
 	return measures
+}
+
+// OnPath puts the toolkit's programs first on PATH.
+func (s *Site) OnPath() Measure {
+	measure := Prepend("PATH", s.Root+"/bin")
+	measure.Serves = s.Toolkit.Kind
+	return measure
 }
 
 // pointers are the variables worth setting, the most wanted first.
@@ -196,9 +203,14 @@ type linkSet struct {
 }
 
 func (l *linkSet) add(name, target string) {
-	name = path.Join(l.root, name)
-	if target != "" && !slices.ContainsFunc(l.steps, func(s Step) bool { return view.Under(name, s.Name) || view.Under(s.Name, name) }) {
-		l.steps = append(l.steps, Link(name, target))
+	if target != "" {
+		l.claim(Link(path.Join(l.root, name), target))
+	}
+}
+
+func (l *linkSet) claim(step Step) {
+	if !slices.ContainsFunc(l.steps, func(s Step) bool { return view.Under(step.Name, s.Name) || view.Under(s.Name, step.Name) }) {
+		l.steps = append(l.steps, step)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpuroot/gpuroot/images/tree"
+	"github.com/gpuroot/gpuroot/layout/toolkit"
 	"github.com/gpuroot/gpuroot/layout/view"
 )
 
@@ -91,6 +92,8 @@ type Measure struct {
 	Title string
 	Rank  Rank
 	Steps []Step
+	// Serves is set where a measure for another kind of toolkit could change the same variable.
+	Serves toolkit.Kind
 }
 
 // Same reports whether two measures take the same steps.
@@ -98,7 +101,7 @@ func (m Measure) Same(other Measure) bool { return slices.Equal(m.Steps, other.S
 
 // Like reports whether two measures do the same job, perhaps for roots of different shapes.
 func (m Measure) Like(other Measure) bool {
-	return m.Rank == other.Rank && (m.Rank == RootLink && m.Title == other.Title || m.Steps[0].Name == other.Steps[0].Name)
+	return m.Rank == other.Rank && m.Serves == other.Serves && (m.Rank == RootLink && m.Title == other.Title || m.Steps[0].Name == other.Steps[0].Name)
 }
 
 // Take takes measures on an overlay of a system. It returns each one's steps as they were taken: under resolved parents,

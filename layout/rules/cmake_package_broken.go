@@ -16,6 +16,7 @@ var packageBroken = &Rule{
 		"referenced by variable",
 		"clangrt builtins lib",
 		"HSA header not found",
+		"'math.h' file not found",
 	},
 	Fix: "Install the package that has the file.",
 	explain: func(s *Survey, fault consumer.Fault) *Finding {

@@ -1,8 +1,12 @@
 package rules
 
 import (
+	"path"
+
 	"github.com/gpuroot/gpuroot/layout/consumer"
 	"github.com/gpuroot/gpuroot/layout/repair"
+	"github.com/gpuroot/gpuroot/layout/tool"
+	"github.com/gpuroot/gpuroot/layout/toolkit"
 )
 
 var hipPlatformNVIDIA = &Rule{
@@ -15,6 +19,20 @@ var hipPlatformNVIDIA = &Rule{
 		if fault.Cause != consumer.HIPPlatformNVIDIA {
 			return nil
 		}
-		return found("%s", fault.Message).at(fault.Subject).try(repair.SetTo("HIP_PLATFORM", "amd"))
+		return takesNVIDIAPlatform(fault.Subject)
 	},
+	// enable_language(HIP) then goes on with nvcc, which is not modelled, so no fault tells of it.
+	check: func(s *Survey) []*Finding {
+		return s.each(toolkit.ROCm, func(t *toolkit.Toolkit) *Finding {
+			config, _ := tool.RunHipconfig(s.View, s.Which("hipconfig"))
+			if config.Platform != "nvidia" || s.Getenv("HIP_PLATFORM") != "" || !t.Has(toolkit.HIPRuntime) {
+				return nil
+			}
+			return takesNVIDIAPlatform(path.Clean(s.Which("hipconfig"))).of(toolkit.ROCm, consumer.CMakeHIPLanguage)
+		})
+	},
+}
+
+func takesNVIDIAPlatform(hipconfig string) *Finding {
+	return found("hipconfig sees nvcc and no clang++, so it reports the nvidia platform").at(hipconfig).try(repair.SetTo("HIP_PLATFORM", "amd"))
 }

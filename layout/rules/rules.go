@@ -46,7 +46,7 @@ var All = []*Rule{
 	staleVariable, malformedVariable,
 	hostCompilerMissing, hostCompilerTooNew, gccWithoutHeaders, cmakeTooOld,
 	partMissing, toolkitShadowed, nvccMisplaced, cudaNotDiscoverable, cudaScattered,
-	hipCompilerNotFound, hipPlatformNVIDIA, hipLangElsewhere, deviceLibsNotFound, deviceLibsUnfit, rocmNotDiscoverable,
+	hipCompilerNotFound, hipPlatformNVIDIA, hipLangElsewhere, deviceLibsNotFound, deviceLibsUnfit, hipOlderThanClang, rocmNotDiscoverable,
 	packageDependencyNotFound, packagePathWrong, packageTooOld, packageBroken, llvmToolMissing,
 	stubOnRuntimePath, libraryNotFound, runtimeNotOnLoaderPath,
 	toolkitsDisagree, hipHeadersShadowed, archUnsupported, driverTooOld, cudaNewerThanClang,

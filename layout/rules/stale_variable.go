@@ -2,10 +2,12 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gpuroot/gpuroot/layout/consumer"
 	"github.com/gpuroot/gpuroot/layout/repair"
 	"github.com/gpuroot/gpuroot/layout/toolkit"
+	"github.com/gpuroot/gpuroot/layout/view"
 )
 
 var staleVariable = &Rule{
@@ -52,6 +54,11 @@ var staleVariable = &Rule{
 		}
 		return findings
 	},
+}
+
+// BlamesSettingBeyond reports whether a finding's cause is a variable or an option that env does not have.
+func (f *Finding) BlamesSettingBeyond(env view.Env) bool {
+	return f.Rule == staleVariable.Name && !slices.ContainsFunc(env.Settings(), func(setting string) bool { return strings.HasPrefix(f.Message, setting+" ") })
 }
 
 var rootVariables = map[toolkit.Kind][]string{

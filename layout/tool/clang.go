@@ -212,4 +212,6 @@ type Search struct {
 	Steered string
 	// Rejected is the likeliest candidate that was turned down, and Lacks what it lacked.
 	Rejected, Lacks string
+	// Versioned is set where clang read a HIP version, without which it leaves out its wrapper headers.
+	Versioned bool
 }

@@ -23,6 +23,9 @@ func (c Clang) FindCUDA() Search {
 	}
 	for _, root := range candidates {
 		lacks := CUDARootLacks(c.v, root)
+		if lacks == "" && !c.Version.AtLeast(16) && c.v.First(root+"/lib64", root+"/lib") == "" {
+			lacks = "lib64"
+		}
 		switch {
 		case lacks == "":
 			c.v.Note("%s: accepted", root)

@@ -76,7 +76,7 @@ func (c Clang) FindHIP() Search {
 		}
 		if file := c.hipVersionFile(root); file != "" || !strict {
 			c.v.Note("%s: accepted %s", root, cmp.Or(prefixed("for ", file), "unchecked"))
-			search.Root = root
+			search.Root, search.Versioned = root, file != ""
 			return search
 		}
 		c.v.Note("%s: no HIP version file", root)

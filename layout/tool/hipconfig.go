@@ -20,7 +20,9 @@ func RunHipconfig(v view.View, name string) (Hipconfig, bool) {
 	if !v.IsProgram(name) {
 		return Hipconfig{}, false
 	}
-	if strings.Contains(view.New(v.System).Text(name), "perl") && v.Which("perl") == "" {
+	script := view.New(v.System).Text(name)
+	// From ROCm 5 it only starts a second script, which it looks for beside a link and not beside the link's target.
+	if strings.Contains(script, "perl") && v.Which("perl") == "" || strings.Contains(script, "dirname(__FILE__)") && !v.Exists(name+".pl") {
 		return Hipconfig{}, false
 	}
 	or := func(variable, fallback string) string {

@@ -161,9 +161,13 @@ func (n Nvcc) Header(name string) string {
 		n.v.PathList("CPLUS_INCLUDE_PATH"), []string{"/usr/local/include", "/usr/include"})
 }
 
-// Library finds a library file as nvcc's link step would, or returns "".
+// Library finds a library file as CMake's link step would, or returns "". CMake takes nvcc's folders, and drops their ".." as text.
 func (n Nvcc) Library(name string) string {
-	return FindForLink(n.v, name, n.Dirs("LIBRARIES", "-L"))
+	dirs := n.Dirs("LIBRARIES", "-L")
+	for i, dir := range dirs {
+		dirs[i] = path.Clean(dir)
+	}
+	return FindForLink(n.v, name, dirs)
 }
 
 // FindForLink finds a library file in dirs, or else where a compiler's link step looks unasked.

@@ -56,6 +56,9 @@ func IsMarker(file string) bool {
 	return ok
 }
 
+// onlyForwards matches a package file that does no more than a link would.
+var onlyForwards = regexp.MustCompile(`^include\(\[\[/.*\]\]\)\n(list\(.*\n)?$`)
+
 // Discover finds the toolkits. What is not recorded leaves a version or part out; it raises no doubt on any consumer.
 func Discover(system view.System) Inventory {
 	v := view.New(system)
@@ -71,6 +74,9 @@ func Discover(system view.System) Inventory {
 	groups := map[[2]string]*Toolkit{}
 	for _, file := range slices.Compact(files) {
 		m, _ := markerFor(file)
+		if strings.HasSuffix(file, ".cmake") && onlyForwards.MatchString(view.New(system).Text(file)) {
+			continue
+		}
 		if m.part == DeviceLibs {
 			inv.Bitcode = append(inv.Bitcode, path.Dir(file))
 		}

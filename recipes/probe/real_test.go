@@ -14,6 +14,8 @@ import (
 
 	"github.com/gpuroot/gpuroot/layout/consumer"
 	"github.com/gpuroot/gpuroot/layout/layouttest"
+	"github.com/gpuroot/gpuroot/layout/version"
+	"github.com/gpuroot/gpuroot/layout/view"
 	"github.com/gpuroot/gpuroot/recipes/probe"
 	"github.com/gpuroot/gpuroot/recipes/probe/probetest"
 )
@@ -92,7 +94,52 @@ func TestRealToolsAgreeOnFixtures(t *testing.T) {
 	}
 }
 
-func eachGenerated(t *testing.T, test func(t *testing.T, layout layouttest.Fixture, cmake string)) {
+// repairs requires that the real tools do after a plan what it says, through to a linked kernel,
+// and that none which worked before is broken.
+func repairs(t *testing.T, lab *probetest.Lab, count *tally, fixture layouttest.Fixture, cmake string) {
+	t.Helper()
+	system, options := fixture.OnLab(t), fixture.Choice()
+	options.CMake = version.Find(cmake)
+	plan, _ := layouttest.Normalize(t, system, options)
+	ask := func(system view.System, kernels bool) []probe.Result {
+		answers, inventory := layouttest.Predict(system, cmake)
+		return lab.Ask(t, system, probe.Suite{Answers: answers, Inventory: inventory, Kernels: kernels})
+	}
+	after := ask(plan.Repaired, true)
+	count.check(t, fixture, after)
+	if len(plan.Repairs) == 0 {
+		return
+	}
+	before := ask(system, false)
+	require.Len(t, after, len(before))
+	for i, r := range before {
+		assert.False(t, r.Works() && r.Predicted.Works() && !after[i].Works(), "%s\n%s was broken: %s", fixture.About(), r.Predicted.Key(), after[i].Error)
+	}
+	for _, r := range after {
+		promised := slices.ContainsFunc(plan.After, func(a consumer.Answer) bool { return a.Key() == r.Predicted.Key() && a.Works() })
+		assert.False(t, promised && !r.Works(), "%s\n%s was not cured: %s", fixture.About(), r.Predicted.Key(), r.Error)
+	}
+}
+
+func TestRealToolsPassAfterRepairOfFixtures(t *testing.T) {
+	lab, count := probetest.New(t), newTally(t)
+	for i, fixture := range sample(t) {
+		t.Run(fixture.Name, func(t *testing.T) {
+			t.Parallel()
+			repairs(t, lab, count, fixture, layouttest.RecordedCMakes[1+i%(len(layouttest.RecordedCMakes)-1)])
+		})
+	}
+}
+
+func TestRealToolsPassAfterRepairOfGeneratedLayouts(t *testing.T) {
+	lab, count := probetest.New(t), newTally(t)
+	eachGenerated(t, func(t *testing.T, fixture layouttest.Fixture, cmake string) {
+		t.Helper()
+		repairs(t, lab, count, fixture, cmake)
+	})
+}
+
+func eachGenerated(t *testing.T, test func(t *testing.T, fixture layouttest.Fixture, cmake string)) {
 	t.Helper()
 	fixtures := layouttest.All(t)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*generated); seed++ {
@@ -105,10 +152,10 @@ func eachGenerated(t *testing.T, test func(t *testing.T, layout layouttest.Fixtu
 
 func TestRealToolsAgreeOnGeneratedLayouts(t *testing.T) {
 	lab, count := probetest.New(t), newTally(t)
-	eachGenerated(t, func(t *testing.T, layout layouttest.Fixture, cmake string) {
+	eachGenerated(t, func(t *testing.T, fixture layouttest.Fixture, cmake string) {
 		t.Helper()
-		system := layout.OnLab(t)
+		system := fixture.OnLab(t)
 		answers, inventory := layouttest.Predict(system, cmake)
-		count.check(t, layout, lab.Ask(t, system, probe.Suite{Answers: answers, Inventory: inventory}))
+		count.check(t, fixture, lab.Ask(t, system, probe.Suite{Answers: answers, Inventory: inventory}))
 	})
 }

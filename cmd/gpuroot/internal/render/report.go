@@ -149,7 +149,7 @@ func toolsOf(answers []consumer.Answer) string {
 // Findings writes findings with no heading. Notes are only named, unless the page is verbose or they come with a fix to apply.
 func (t *Text) Findings(findings []*rules.Finding) {
 	var notes []string
-	var shown [][]repair.Step
+	var shown []repair.Step
 	for _, f := range findings {
 		if f.Severity == rules.Note && !t.Verbose && (len(f.Fix) == 0 || len(f.Answers) == 0) {
 			notes = append(notes, f.Rule)
@@ -164,9 +164,11 @@ func (t *Text) Findings(findings []*rules.Finding) {
 			continue
 		}
 		t.wrapped(cell(severityColors[f.Severity], "  %-8s", f.Severity), message, Plain)
-		if len(f.Fix) > 0 && !slices.ContainsFunc(shown, func(fix []repair.Step) bool { return slices.Equal(fix, f.Fix) }) {
-			shown = append(shown, f.Fix)
-			t.wrapped(Cell{"     fix  ", Green}, t.summary(f.Fix), Plain)
+		if fresh := slices.DeleteFunc(slices.Clone(f.Fix), func(step repair.Step) bool { return slices.Contains(shown, step) }); len(fresh) > 0 {
+			shown = append(shown, fresh...)
+			t.wrapped(Cell{"     fix  ", Green}, t.summary(fresh), Plain)
+		} else if len(f.Fix) > 0 {
+			t.wrapped(Cell{"     fix  ", Green}, "as above", Plain)
 		} else if f.Advice != "" {
 			t.wrapped(Cell{"     fix  ", Green}, f.Advice, Plain)
 		}
