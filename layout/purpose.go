@@ -68,7 +68,7 @@ func (s *study) offloadsTo(kind toolkit.Kind) bool {
 	if len(s.options.Archs) > 0 {
 		return slices.Contains(s.neededKinds(), kind)
 	}
-	return len(s.targets[kind].Rivals) > 0
+	return consumer.OffloadsTo(kind, s.inventory)
 }
 
 func (s *study) neededKinds() []toolkit.Kind {

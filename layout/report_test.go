@@ -109,7 +109,7 @@ func TestHealthyVendorImagesRaiseNoAlarm(t *testing.T) {
 	} {
 		fixture := layouttest.Named(t, name)
 		if !strings.Contains(fixture.Text, "/usr/bin/g++") {
-			fixture.Text += "elf /usr/bin/make\nelf /usr/bin/gcc-12\nelf /usr/bin/g++-12\nlink /usr/bin/gcc -> gcc-12\nlink /usr/bin/g++ -> g++-12\n"
+			fixture.Text += "elf /usr/bin/make\nelf /usr/lib/gcc/x86_64-linux-gnu/12/cc1plus\nelf /usr/bin/gcc-12\nelf /usr/bin/g++-12\nlink /usr/bin/gcc -> gcc-12\nlink /usr/bin/g++ -> g++-12\n"
 		}
 		report := inspect(t, fixture.Alone(t), layout.Options{})
 		assert.Empty(t, rulesOf(report.Findings, rules.Error, rules.Warning), name)

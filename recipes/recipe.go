@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpuroot/gpuroot/layout"
+	"github.com/gpuroot/gpuroot/layout/repair"
 	"github.com/gpuroot/gpuroot/layout/tool"
 	"github.com/gpuroot/gpuroot/layout/toolkit"
 	"github.com/gpuroot/gpuroot/layout/version"
@@ -44,12 +45,13 @@ type Options struct {
 	LLVM        string // a major version or "main"; "" takes it from the source folder, or else the newest release
 	Archs       []tool.Arch
 	Mode        Mode
-	Source      string   // a folder, a git URL with #REF, or a tarball URL with #sha256=HEX; "" is upstream's tag
-	RelativeTo  string   // the folder that a relative Source starts from, if that is not the current one
-	LinkPlugins bool     // link libcuda and libhsa, which are otherwise opened at run time
-	ClangFrom   *Base    // an image to take a built clang from
-	CUDA, ROCm  string   // a root or version, to choose among several
-	Env         []string // NAME=VALUE that the base's system has, but not its image; the recipe sets them
+	Source      string          // a folder, a git URL with #REF, or a tarball URL with #sha256=HEX; "" is upstream's tag
+	RelativeTo  string          // the folder that a relative Source starts from, if that is not the current one
+	LinkPlugins bool            // link libcuda and libhsa, which are otherwise opened at run time
+	ClangFrom   *Base           // an image to take a built clang from
+	CUDA, ROCm  string          // a root or version, to choose among several
+	CMake       version.Version // the base's, where its files do not tell
+	Env         []string        // NAME=VALUE that the base's system has, but not its image; the recipe sets them
 	BuildArgs   []string
 	Secrets     []Secret
 	Worker      Worker
@@ -150,7 +152,7 @@ func (r *Recipe) repair() (err error) {
 		}
 	}
 	if r.Base.IsHost() {
-		options.Within = "/nonexistent" // a cache file can add no files
+		options.Within = repair.Nowhere // a cache file can add no files
 	}
 	r.Plan, err = layout.Normalize(r.Base.System, options)
 	return err

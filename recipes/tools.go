@@ -97,7 +97,9 @@ func (r *Recipe) chooseTools() error {
 	}
 	_, installed := consumer.InstalledCMake(v)
 	python := version.Find(strings.TrimPrefix(path.Base(v.Real(v.Which("python3"))), "python"))
-	t.cmake = installed.Version
+	if t.cmake = r.CMake; t.cmake == nil {
+		t.cmake = installed.Version
+	}
 	if !cmakeNeed.met(v) {
 		t.cmake = t.Distro.cmake
 	}

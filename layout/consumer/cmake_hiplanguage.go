@@ -158,7 +158,7 @@ func (c *configure) testHIPCompiler(compiler, dir string, identified bool) {
 	} else {
 		forDevice()
 	}
-	c.checkHIPHeaders(clang, root)
+	c.checkHIPHeaders(clang, root, usage.Includes)
 	if slices.Contains(usage.LinkOptions, "--hip-link") || len(usage.Files) > 0 {
 		c.linkHIP(root)
 	}

@@ -1,7 +1,9 @@
 package consumer
 
 import (
+	"cmp"
 	"path"
+	"slices"
 
 	"github.com/gpuroot/gpuroot/layout/tool"
 	"github.com/gpuroot/gpuroot/layout/toolkit"
@@ -40,10 +42,17 @@ func (r *run) compileHIPForDevice(clang tool.Clang, archs []tool.Arch) {
 }
 
 // checkHIPHeaders finds what shows only once a kernel includes them. A vendor's clang is taken to suit its HIP.
-func (r *run) checkHIPHeaders(clang tool.Clang, root string) {
-	header := r.Real(r.First(root+"/include/hip/hip_runtime.h", "/usr/include/hip/hip_runtime.h"))
-	hip, llvm := r.inventory.Owner(header), r.inventory.Owner(clang.Binary)
-	if hip != nil && llvm != nil && llvm.Kind == toolkit.LLVM && !llvm.IsFork() && clang.Version.AtLeast(22) && hip.Flavor != toolkit.AOMP && hip.Version != nil && !hip.Version.AtLeast(7) {
+func (r *run) checkHIPHeaders(clang tool.Clang, root string, includes []string) {
+	header := ""
+	for _, dir := range append(includes, root+"/include", "/usr/local/include", "/usr/include") {
+		header = cmp.Or(header, r.Real(dir+"/hip/hip_runtime.h"))
+	}
+	if header == "" && len(r.answer.Faults) == 0 {
+		r.failLater(Fault{Cause: PartLacking, Subject: string(toolkit.HIPHeaders), Path: root}, "'hip/hip_runtime.h' file not found")
+	}
+	hip := r.inventory.Owner(header)
+	upstream := slices.ContainsFunc(r.inventory.Of(toolkit.LLVM), func(t *toolkit.Toolkit) bool { return t.Install.Binary == clang.Binary && !t.IsFork() })
+	if hip != nil && upstream && clang.Version.AtLeast(22) && hip.Flavor != toolkit.AOMP && hip.Version != nil && !hip.Version.AtLeast(7) {
 		r.failLater(Fault{Cause: HIPHeadersTooOld, Subject: header}, "clang %d cannot compile the headers of %s", clang.Version.Major(), hip)
 	}
 }

@@ -1,15 +1,24 @@
 package consumer
 
 import (
+	"slices"
+
 	"github.com/gpuroot/gpuroot/layout/cmake"
 	"github.com/gpuroot/gpuroot/layout/tool"
 	"github.com/gpuroot/gpuroot/layout/toolkit"
 )
 
+// OffloadsTo reports whether a kind of toolkit counts for LLVM's offload build. Beside one that compiles,
+// run-time libraries of the other kind do not: distributions install them along with clang.
+func OffloadsTo(kind toolkit.Kind, inventory toolkit.Inventory) bool {
+	compiles := func(t *toolkit.Toolkit) bool { return t.Kind != toolkit.LLVM && t.Compiles() }
+	return slices.ContainsFunc(inventory.Of(kind), compiles) || len(inventory.Of(kind)) > 0 && !slices.ContainsFunc(inventory.Toolkits, compiles)
+}
+
 // llvmOffload models what the offload build of LLVM 19 and later gets of each toolkit that is there.
 // LLVM asks quietly, so none of these faults stops its build: the plugin or its tests just go without.
 func llvmOffload(c *configure) {
-	hasCUDA, hasROCm := len(c.inventory.Of(toolkit.CUDA)) > 0, len(c.inventory.Of(toolkit.ROCm)) > 0
+	hasCUDA, hasROCm := OffloadsTo(toolkit.CUDA, c.inventory), OffloadsTo(toolkit.ROCm, c.inventory)
 	if hasROCm {
 		c.kind = toolkit.ROCm
 		request := cmake.Request{Name: "hsa-runtime64", Version: "1.2.0", Hints: []string{c.Get("CMAKE_INSTALL_PREFIX")}, Paths: []string{"/opt/rocm"}}

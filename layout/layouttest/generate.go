@@ -139,6 +139,9 @@ func (g *generator) addLink(t *toolkit.Toolkit) {
 
 func (g *generator) removePart(*toolkit.Toolkit) {
 	file := pick(g, g.entries(tree.File))
+	if strings.Contains(file, "/lib/clang/") && strings.Contains(file, "/include/") {
+		return // the real clang brings all its headers along
+	}
 	g.remove(file)
 	g.did("remove %s", file)
 }

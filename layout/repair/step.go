@@ -104,6 +104,9 @@ func (m Measure) Like(other Measure) bool {
 	return m.Rank == other.Rank && m.Serves == other.Serves && (m.Rank == RootLink && m.Title == other.Title || m.Steps[0].Name == other.Steps[0].Name)
 }
 
+// Nowhere, as the folder to keep within, allows variables and no file.
+const Nowhere = "/dev/null"
+
 // Take takes measures on an overlay of a system. It returns each one's steps as they were taken: under resolved parents,
 // with relative targets and whole values. It refuses a step that would overwrite anything but a dangling link,
 // claim a name that is not recorded, or, if within is set, touch a file outside that folder.
@@ -119,7 +122,7 @@ func Take(system view.System, measures []Measure, within string) (view.System, [
 			case step.IsVariable():
 				step.Result = step.applyTo(v.Getenv(step.Name))
 				system.Env[step.Name] = step.Result
-			case within != "" && !view.Under(step.Name, within):
+			case within == Nowhere || within != "" && !view.Under(step.Name, within):
 				err = fmt.Errorf("%s is outside %s", step.Name, within)
 			case step.Action == AddFile && added[step.Name] != "": // two measures share one configuration file
 				step.Result = added[step.Name] + step.Value

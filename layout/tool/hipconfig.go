@@ -39,7 +39,11 @@ func RunHipconfig(v view.View, name string) (Hipconfig, bool) {
 		rocm = path.Dir(hip)
 	}
 	config := Hipconfig{ROCmPath: or("ROCM_PATH", rocm)}
-	config.ClangPath = or("HIP_CLANG_PATH", cmp.Or(v.First(config.ROCmPath+"/llvm/bin", config.ROCmPath+"/lib/llvm/bin"), config.ROCmPath+"/bin"))
+	clangPath := v.First(config.ROCmPath + "/llvm/bin")
+	if _, compiled := view.New(v.System).Binary(name); compiled { // as it is from ROCm 6
+		clangPath = cmp.Or(clangPath, v.First(config.ROCmPath+"/lib/llvm/bin"))
+	}
+	config.ClangPath = or("HIP_CLANG_PATH", cmp.Or(clangPath, config.ROCmPath+"/bin"))
 	if v.Exists(hip + "/bin/clang") {
 		config.ClangPath = hip + "/bin"
 	}

@@ -87,7 +87,7 @@ func (n *Nvcc) readProfile(here string) {
 	builtIn := view.Env{"_HERE_": here, "_THERE_": here, "_SPACE_": " ", "_TARGET_SIZE_": "64", "_NVVM_BRANCH_": "nvvm", "_TARGET_DIR_": ""}
 	for _, target := range n.v.Processor().CUDATargets {
 		if n.v.IsDir(here + "/../targets/" + target) {
-			builtIn["_TARGET_DIR_"] = "targets/" + target
+			builtIn["_TARGET_DIR_"], builtIn["_TARGET_SIZE_"] = "targets/"+target, ""
 		}
 	}
 	get := func(name string) string {

@@ -15,7 +15,7 @@ type complaints struct {
 	stepFailed bool
 }
 
-var complaint = regexp.MustCompile(`(?m)^(error: .*|E: .*|CMake Error.*|.*: (fatal )?error: .*)$`)
+var complaint = regexp.MustCompile(`(?m)^(error: .*|E: .*|CMake Error.*(\n  .*){0,3}|.*: (fatal )?error: .*)$`)
 
 func (c *complaints) read(status *client.SolveStatus) {
 	for _, entry := range status.Logs {
@@ -23,7 +23,7 @@ func (c *complaints) read(status *client.SolveStatus) {
 			if c.last == nil {
 				c.last = map[digest.Digest]string{}
 			}
-			c.last[entry.Vertex] = strings.TrimPrefix(string(lines[len(lines)-1]), "error: ")
+			c.last[entry.Vertex] = strings.TrimPrefix(strings.ReplaceAll(string(lines[len(lines)-1]), "\n ", ""), "error: ")
 		}
 	}
 	for _, vertex := range status.Vertexes {

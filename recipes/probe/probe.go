@@ -96,7 +96,7 @@ func (s Suite) Script() (string, error) {
 	assign("amd_arch", string(consumer.AMDArchs(s.Settings.Archs)[0]))
 	assign("kernels", strconv.FormatBool(s.Kernels))
 	for _, kind := range []toolkit.Kind{toolkit.CUDA, toolkit.ROCm} {
-		assign("has_"+string(kind), strconv.FormatBool(len(s.Inventory.Of(kind)) > 0))
+		assign("has_"+string(kind), strconv.FormatBool(consumer.OffloadsTo(kind, s.Inventory)))
 	}
 	anyClang := ""
 	for _, llvm := range s.Inventory.Of(toolkit.LLVM) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -109,9 +108,8 @@ func (f *normalizeFlags) fitTo(s *subject) (err error) {
 		return usagef("-o script is for host:, or for a snapshot of one with --links FOLDER")
 	case f.links != "":
 		f.Within, err = filepath.Abs(f.links)
-	case isHost:
-		home, homeErr := os.UserHomeDir()
-		f.Within, err = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local/share")), "gpuroot"), homeErr
+	default:
+		f.Within = s.within()
 	}
 	return err
 }

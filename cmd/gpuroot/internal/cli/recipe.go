@@ -34,6 +34,7 @@ func (f *recipeFlags) addRecipeFlags(cmd *cobra.Command) {
 	f.target = recipes.Toolchain
 	choiceFlag(cmd, &f.target, "target", "", "the stage to build", recipes.Toolchain, recipes.Configure, recipes.CI)
 	flags.StringVar(&f.clangFrom, "clang-from", "", "an `image` in a registry to take a built clang from")
+	versionFlag(cmd, &f.options.CMake, "cmake", "the base's CMake, where its files do not tell")
 	flags.BoolVar(&f.options.LinkPlugins, "link-plugins", false, "link libcuda and libhsa, and fail if LLVM would not")
 	flags.StringArrayVar(&f.buildArgs, "build-arg", nil, "a `NAME[=VALUE]` for the package steps")
 	flags.StringArrayVar(&f.secrets, "secret", nil, "a `secret` for the package steps: id=ID,src=FILE[,target=PATH]")

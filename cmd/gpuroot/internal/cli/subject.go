@@ -178,7 +178,17 @@ func ask[T any](ctx context.Context, s *subject, question func(view.System) (T, 
 	}
 }
 
+// within is the folder that repairs have to stay in: the user's own on a live machine, and none in an image.
+func (s *subject) within() string {
+	if s.location.Scheme != images.Host {
+		return ""
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(cmp.Or(home, os.TempDir()), ".local/share")), "gpuroot")
+}
+
 func (s *subject) inspect(ctx context.Context, options layout.Options) (*layout.Report, error) {
+	options.Within = s.within()
 	report, err := ask(ctx, s, func(system view.System) (*layout.Report, error) { return layout.Inspect(system, options) })
 	if err != nil {
 		return nil, err
