@@ -57,6 +57,8 @@ linters:
       forbid:
         - {pattern: '^(fmt\.Print.*|os\.Exit|os\.Std(out|err)|log\.(Fatal|Print).*)$', msg: only cmd prints or exits}
         - {pattern: '\.Skip(f|Now)?$', msg: a missing tool fails a test}
+    thelper:
+      tb: {name: false}
     gocyclo:
       min-complexity: 25
   exclusions:

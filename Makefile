@@ -2,7 +2,7 @@
 GOLANGCI_LINT := v2.15.0
 NFPM := v2.48.0
 BUILDKIT = $(shell go list -m -f '{{.Version}}' github.com/moby/buildkit)
-PACKAGES := mmdebstrap runc docker-registry isal dpkg-dev xz-utils zstd patchelf rpm cpio
+PACKAGES := mmdebstrap runc docker-registry isal dpkg-dev xz-utils zstd patchelf time
 
 export GPUROOT_TEST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gpuroot-test
 export CGO_ENABLED := 0

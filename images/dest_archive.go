@@ -62,6 +62,11 @@ func writeOCIArchive(w io.Writer, tag string, artifact Artifact) error {
 	addText := func(name string, text []byte) error {
 		return add(name, int64(len(text)), bytesOpener(func() ([]byte, error) { return text, nil }))
 	}
+	for _, dir := range []string{"blobs/", "blobs/sha256/"} { // Apptainer makes no folder that is not listed
+		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: dir, Mode: 0o755}); err != nil {
+			return err
+		}
+	}
 	top, err := layoutIndex(nil, artifact, tag)
 	if err := errors.Join(err, addText(ocispec.ImageLayoutFile, []byte(layoutMarker)), addText(ocispec.ImageIndexFile, top)); err != nil {
 		return err

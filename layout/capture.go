@@ -22,10 +22,12 @@ func Capture(system view.System, options Options, from string) (*snapshot.Snapsh
 		variants = append(variants, Options{CMake: cmake})
 	}
 	for _, t := range report.Toolkits {
-		if t.Kind == toolkit.CUDA {
+		switch t.Kind {
+		case toolkit.CUDA:
 			variants = append(variants, Options{CUDA: t.Root})
-		} else if t.Kind == toolkit.ROCm {
+		case toolkit.ROCm:
 			variants = append(variants, Options{ROCm: t.Root})
+		case toolkit.LLVM:
 		}
 	}
 	for _, variant := range variants {

@@ -75,9 +75,11 @@ func (p *planner) weighed(findings []*rules.Finding, now, best outcome) []*rules
 func (p *planner) fixFor(f *rules.Finding, best outcome) []repair.Step {
 	steps := []repair.Step{}
 	remains := slices.ContainsFunc(best.findings, f.Same)
-	for i, measure := range best.measures {
-		if !remains && slices.ContainsFunc(f.Measures, measure.Like) {
-			steps = append(steps, best.steps[i]...)
+	for i, measure := range slices.Backward(best.measures) {
+		site := p.sites[measure.Serves]
+		namedLater := measure.Rank == repair.RootLink && site != nil && slices.ContainsFunc(steps, func(s repair.Step) bool { return view.Under(s.Value, site.Root) })
+		if !remains && slices.ContainsFunc(f.Measures, measure.Like) || namedLater {
+			steps = slices.Concat(best.steps[i], steps)
 		}
 	}
 	if len(steps) > 0 || len(f.Answers) > 0 || f.Severity == rules.Error {

@@ -71,7 +71,7 @@ func made(t testing.TB, script, suffix string, args ...string) string {
 	require.NoError(t, err)
 	name := strings.Join(append([]string{filepath.Base(script)}, args...), "-")
 	return Keep(t, fmt.Sprintf("%s-%.4x%s", name, sha256.Sum256(text), suffix), func(out string) {
-		scratch, err := os.MkdirTemp(CacheDir(t), "scratch-")
+		scratch, err := os.MkdirTemp(CacheDir(t), "scratch-") //nolint:usetesting // on the cache's disk, for hard links
 		require.NoError(t, err)
 		defer os.RemoveAll(scratch)
 		command := exec.CommandContext(t.Context(), "bash", append([]string{"-euo", "pipefail", file}, args...)...)

@@ -76,9 +76,10 @@ func (p *Project) run(commands []command) error {
 func blockLength(commands []command) int {
 	depth := 0
 	for i, c := range commands {
-		if c.name == commands[0].name {
+		switch c.name {
+		case commands[0].name:
 			depth++
-		} else if c.name == blockEnds[commands[0].name] {
+		case blockEnds[commands[0].name]:
 			if depth--; depth == 0 {
 				return i + 1
 			}

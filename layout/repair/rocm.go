@@ -59,6 +59,13 @@ func (s *Site) mergedROCm(nested bool) []Step {
 		if stem, _, ok := strings.Cut(path.Base(t.Parts[part]), ".so"); ok {
 			links.addLibraries(s.v, "lib", t.Dir(part), stem+".so*")
 		}
+		// Loaded through a link, it looks for its neighbours beside that link.
+		facts, _ := s.v.Binary(t.Parts[part])
+		for _, name := range facts.Needed {
+			if !s.isShared(t.Dir(part)) && !strings.Contains(name, "/") {
+				links.add("lib/"+name, s.v.Real(t.Dir(part)+"/"+name))
+			}
+		}
 	}
 	return links.steps
 }

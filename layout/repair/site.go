@@ -91,7 +91,7 @@ func (s *Site) takeConventionalRoot(mayWrite bool) {
 
 // RootMeasure makes the root.
 func (s *Site) RootMeasure() Measure {
-	return Measure{Title: fmt.Sprintf("give %s a root that the tools know", s.Toolkit), Rank: RootLink, Steps: s.root}
+	return Measure{Title: fmt.Sprintf("give %s a root that the tools know", s.Toolkit), Rank: RootLink, Steps: s.root, Serves: s.Toolkit.Kind}
 }
 
 // Measures lists all that may lead the consumers to the toolkit. The planner keeps those that are needed.

@@ -104,7 +104,7 @@ func (m Measure) Like(other Measure) bool {
 	return m.Rank == other.Rank && m.Serves == other.Serves && (m.Rank == RootLink && m.Title == other.Title || m.Steps[0].Name == other.Steps[0].Name)
 }
 
-// Nowhere, as the folder to keep within, allows variables and no file.
+// Nowhere is the folder to keep within that allows variables and no file.
 const Nowhere = "/dev/null"
 
 // Take takes measures on an overlay of a system. It returns each one's steps as they were taken: under resolved parents,

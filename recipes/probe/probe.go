@@ -71,7 +71,7 @@ func For(report *layout.Report, defines view.Env) (suite Suite, notRun []consume
 	return suite, notRun
 }
 
-// MachineFormat, in the script's environment, makes it print what [Suite.Parse] reads.
+// MachineFormat is the variable that makes the script print what [Suite.Parse] reads.
 const MachineFormat = "GPUROOT_PROBE_FORMAT=tsv"
 
 // Script writes the probes as a POSIX shell script. It needs no root and no network, and writes only to a temporary folder.

@@ -20,7 +20,7 @@ func Shared(t testing.TB) string {
 	turn := flock.New(state + ".lock")
 	require.NoError(t, turn.Lock())
 	t.Cleanup(func() { require.NoError(t, turn.Close()) })
-	return start(t, state, "--oci-worker-gc-keepstorage=20000")
+	return start(t, state, "--oci-worker-gc-keepstorage=12000")
 }
 
 // Fresh starts a buildkitd with an empty cache.

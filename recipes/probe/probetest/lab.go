@@ -74,7 +74,7 @@ func (l *Lab) Run(t testing.TB, system view.System, script string) string {
 	t.Helper()
 	plan, err := repro.New(&snapshot.Snapshot{System: system}, l.base, l.donors...)
 	require.NoError(t, err)
-	work, err := os.MkdirTemp(imagestest.CacheDir(t), "scratch-") // on the donors' disk, for hard links
+	work, err := os.MkdirTemp(imagestest.CacheDir(t), "scratch-") //nolint:usetesting // on the donors' disk, for hard links
 	require.NoError(t, err)
 	defer os.RemoveAll(work)
 	for _, dir := range []string{"layout", "upper", "work", "root"} {

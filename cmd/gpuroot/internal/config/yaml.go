@@ -70,6 +70,8 @@ func decode[T any](text []byte, into *T) error {
 		return errors.New("it is empty")
 	case err != nil && strings.Contains(err.Error(), "expected comment or line break"):
 		return fmt.Errorf("%w; put a range such as \">=12.4\" in quotes", err)
+	case err != nil && bytes.Contains(text, []byte("```")):
+		return fmt.Errorf("%w; remove the Markdown fence", err)
 	case err != nil && bytes.Contains(text, []byte("\t")):
 		return fmt.Errorf("%w; indent with spaces, not tabs", err)
 	case err != nil:
