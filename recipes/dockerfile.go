@@ -119,7 +119,11 @@ func (r *Recipe) clangOptions() []string {
 
 // optionsForOwnPrefix tell a packaged clang of runtimes that are not under its own prefix.
 func (r *Recipe) optionsForOwnPrefix() []string {
-	options := []string{"-isystem" + r.Prefix + "/include", "-L" + r.Prefix + "/lib", "-Wl,-rpath," + r.Prefix + "/lib"}
+	headers := r.Prefix + "/include"
+	if !r.Release.DevicePerTriple {
+		headers = r.Prefix + "/lib/clang/" + r.major() + "/include"
+	}
+	options := []string{"-isystem" + headers, "-L" + r.Prefix + "/lib", "-Wl,-rpath," + r.Prefix + "/lib"}
 	for _, d := range r.devices() {
 		dir := r.Prefix + "/lib"
 		if r.Release.Major >= 21 {
