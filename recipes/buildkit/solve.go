@@ -23,6 +23,9 @@ import (
 
 // Job is one Dockerfile to solve with the built-in frontend.
 type Job struct {
+	// BaseInDocker names a local base in Docker's own store, since its builder reads no OCI folder.
+	BaseInDocker string
+
 	Dockerfile string
 	Target     string
 	Base       recipes.Base
@@ -112,7 +115,9 @@ func (j Job) solveOptions(dockerfileDir string) (options client.SolveOpt, err er
 	}
 	locals := []string{"dockerfile=" + dockerfileDir, "context=" + cmp.Or(j.Context, dockerfileDir)}
 	var layouts []string
-	if j.Base.OCIDir != "" {
+	if j.BaseInDocker != "" {
+		attrs["context:"+recipes.LocalBase] = "docker-image://" + j.BaseInDocker
+	} else if j.Base.OCIDir != "" {
 		layouts = []string{"base=" + j.Base.OCIDir}
 		attrs["context:"+recipes.LocalBase] = "oci-layout://base@" + j.Base.Digest
 	}

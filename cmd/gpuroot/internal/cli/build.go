@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/containerd/log"
@@ -94,22 +92,23 @@ func (a *App) build(ctx context.Context, builder *buildkit.Builder, s *subject, 
 	}
 	// The builder pushes by itself. For anywhere else it hands the image over first.
 	var handover images.Location
-	switch {
+	switch inDocker := builder.Address == buildkit.DockerAddress; {
 	case f.to == "":
-	case builder.Address == buildkit.DockerAddress && f.location.Scheme == images.Docker:
+	case inDocker && f.location.Scheme == images.Docker:
 		job.Output.Docker = f.location.Name
-	case builder.Address == buildkit.DockerAddress:
-		job.Output.Docker = "gpuroot-handover:" + strings.ToLower(rand.Text())
-		handover = images.Location{Scheme: images.Docker, Name: job.Output.Docker}
-		defer exec.CommandContext(context.WithoutCancel(ctx), "docker", "image", "rm", handover.Name).Run() //nolint:errcheck // it may not have been made
-	case f.location.Scheme == images.Registry:
+	case !inDocker && f.location.Scheme == images.Registry:
 		job.Output = buildkit.Output{Push: f.location.Name, Insecure: a.insecure}
 	default:
-		if job.Output.OCIDir, err = os.MkdirTemp("", "gpuroot-built-"); err != nil {
+		var remove func()
+		if handover, remove, err = scratchImage(ctx, inDocker); err != nil {
 			return err
 		}
-		defer os.RemoveAll(job.Output.OCIDir)
-		handover = images.Location{Scheme: images.OCIDir, Name: job.Output.OCIDir}
+		defer remove()
+		if inDocker {
+			job.Output.Docker = handover.Name
+		} else {
+			job.Output.OCIDir = handover.Name
+		}
 	}
 	digest, err := a.solve(ctx, builder, s, job, progress)
 	switch {

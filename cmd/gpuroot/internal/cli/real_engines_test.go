@@ -44,6 +44,7 @@ func TestFullDocker(t *testing.T) {
 	exits(t, 0, "normalize", base, "--to", "docker:fixed")
 	assert.Equal(t, "gpuroot/rocm\n", it.Run(t, "docker", "run", "--rm", "--network=none", "fixed", "readlink", "/opt/rocm"))
 	exits(t, 0, "verify", "docker:fixed", "--builder", "docker")
+	exits(t, 1, "verify", "oci-dir:"+it.Real(t, "aomp-14"), "--builder", "docker")
 
 	dir := filepath.Dir(write(t, t.TempDir()+"/Dockerfile", exits(t, 0, "normalize", base, "-o", "dockerfile").stdout))
 	it.Run(t, "docker", "build", "--network=none", "--tag", "built", dir)
