@@ -24,10 +24,10 @@ test:
 	go test ./...
 
 test-real: tools
-	$(REAL) -v -run '^TestReal' ./cmd/... ./images ./recipes/probe
+	$(REAL) -v -run '^TestReal' ./cmd/... ./recipes/probe
 
 test-full: tools
-	$(REAL) -v -run '^Test(Real|Full)' ./cmd/... ./images
+	$(REAL) -v -run '^Test(Real|Full)' ./cmd/...
 	$(REAL) -v -run '^TestReal' ./recipes/probe -every 1 -generated 500
 
 # Asks the real tools about every fixture, and stores their answers beside it.
