@@ -31,10 +31,10 @@ func (r rig) push(t testing.TB, name string) string {
 }
 
 // buildctl builds a Dockerfile without gpuroot.
-func (r rig) buildctl(t testing.TB, dockerfile string, args ...string) string {
+func (r rig) buildctl(t testing.TB, dockerfile string, args ...string) {
 	t.Helper()
 	dir := filepath.Dir(write(t, filepath.Join(t.TempDir(), "Dockerfile"), dockerfile))
-	return imagestest.Run(t, "buildctl", append([]string{
+	imagestest.Run(t, "buildctl", append([]string{
 		"--addr", r.builder, "build", "--frontend", "dockerfile.v0", "--local", "dockerfile=" + dir, "--local", "context=" + dir,
 	}, args...)...)
 }
