@@ -92,11 +92,20 @@ func clangCUDA(r *run, clang tool.Clang) {
 
 // headerFor finds a header that clang will need but does not check for. It is a fault if the image has it only elsewhere.
 func (r *run) headerFor(root, name string, part toolkit.Part, setting Setting) string {
-	header := r.First(root+"/include/"+name, "/usr/local/include/"+name, "/usr/include/"+name)
+	header := r.findHeader(name, root)
 	if header == "" && slices.ContainsFunc(r.inventory.Toolkits, func(t *toolkit.Toolkit) bool { return t.Has(part) }) {
 		r.failLater(Fault{Cause: PartLacking, Subject: string(part), Path: root, Setting: setting}, "clang takes %s, but will not find %s there", root, name)
 	}
 	return header
+}
+
+// findHeader looks where clang does: in the folders that it is given, under the toolkit's root, and in the system's.
+func (r *run) findHeader(name, root string, includes ...string) string {
+	candidates := slices.Concat(includes, []string{root + "/include", "/usr/local/include", "/usr/include"})
+	for i := range candidates {
+		candidates[i] += "/" + name
+	}
+	return r.First(candidates...)
 }
 
 func clangHIP(r *run, clang tool.Clang) {

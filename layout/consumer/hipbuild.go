@@ -1,7 +1,6 @@
 package consumer
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -43,10 +42,7 @@ func (r *run) compileHIPForDevice(clang tool.Clang, archs []tool.Arch) {
 
 // checkHIPHeaders finds what shows only once a kernel includes them. A vendor's clang is taken to suit its HIP.
 func (r *run) checkHIPHeaders(clang tool.Clang, root string, includes []string) {
-	header := ""
-	for _, dir := range append(includes, root+"/include", "/usr/local/include", "/usr/include") {
-		header = cmp.Or(header, r.Real(dir+"/hip/hip_runtime.h"))
-	}
+	header := r.Real(r.findHeader("hip/hip_runtime.h", root, includes...))
 	if header == "" && len(r.answer.Faults) == 0 {
 		r.failLater(Fault{Cause: PartLacking, Subject: string(toolkit.HIPHeaders), Path: root}, "'hip/hip_runtime.h' file not found")
 	}

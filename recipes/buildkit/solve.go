@@ -31,7 +31,6 @@ type Job struct {
 	Base       recipes.Base
 	Context    string // a folder, or ""
 	BuildArgs  map[string]string
-	NoCache    string // stages to run afresh, separated by commas
 	Output     Output
 
 	// These are written as for buildctl.
@@ -109,9 +108,6 @@ func (j Job) solveOptions(dockerfileDir string) (options client.SolveOpt, err er
 	attrs := map[string]string{"platform": j.Base.System.Platform, "target": j.Target}
 	for name, value := range j.BuildArgs {
 		attrs["build-arg:"+name] = value
-	}
-	if j.NoCache != "" {
-		attrs["no-cache"] = j.NoCache
 	}
 	locals := []string{"dockerfile=" + dockerfileDir, "context=" + cmp.Or(j.Context, dockerfileDir)}
 	var layouts []string

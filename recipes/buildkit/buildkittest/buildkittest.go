@@ -24,9 +24,9 @@ func Shared(t testing.TB) string {
 }
 
 // Fresh starts a buildkitd with an empty cache.
-func Fresh(t testing.TB, flags ...string) string {
+func Fresh(t testing.TB) string {
 	t.Helper()
-	return start(t, t.TempDir(), flags...)
+	return start(t, t.TempDir())
 }
 
 func start(t testing.TB, state string, flags ...string) string {

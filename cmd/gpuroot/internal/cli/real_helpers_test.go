@@ -42,9 +42,15 @@ func (r rig) buildctl(t testing.TB, dockerfile string, args ...string) {
 // shell runs a script in an image of the registry, with no network, and returns what it printed. It fails the test if the script does.
 func (r rig) shell(t testing.TB, image, script string) string {
 	t.Helper()
+	return r.shellWith(t, image, "", script)
+}
+
+// shellWith is shell with mounts for the script, and the options that give buildctl their sources.
+func (r rig) shellWith(t testing.TB, image, mounts, script string, options ...string) string {
+	t.Helper()
 	out := t.TempDir()
 	r.buildctl(t, fmt.Sprintf(`FROM %s AS run
-RUN --network=none <<'SCRIPT'
+RUN --network=none %s <<'SCRIPT'
 cd "$(mktemp -d)"
 (
 set -e
@@ -56,7 +62,7 @@ exit $status
 SCRIPT
 FROM scratch
 COPY --from=run /tmp/printed /
-`, image, script), "--output", "type=local,dest="+out)
+`, image, mounts, script), append(options, "--output", "type=local,dest="+out)...)
 	printed, err := os.ReadFile(filepath.Join(out, "printed"))
 	require.NoError(t, err)
 	return string(printed)

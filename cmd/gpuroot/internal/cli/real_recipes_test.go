@@ -3,13 +3,10 @@
 package cli_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/gpuroot/gpuroot/images/imagestest"
 )
@@ -52,13 +49,8 @@ find runtimes/runtimes-bins -name lit.site.cfg -exec grep -h cuda_path {} + | so
 // withSource runs a script in an image that has LLVM's sources at /src, and returns what it printed.
 func (r rig) withSource(t *testing.T, image, release, script string) string {
 	t.Helper()
-	out := t.TempDir()
-	r.buildctl(t, "FROM "+image+" AS run\nRUN --network=none --mount=from=llvm,target=/src <<'SCRIPT'\n(\nset -e\n"+script+
-		"\n) >/tmp/printed 2>&1 || { tail -n 60 /tmp/printed; exit 1; }\nSCRIPT\nFROM scratch\nCOPY --from=run /tmp/printed /\n",
-		"--local", "llvm="+imagestest.Folder(t, "llvm", release), "--opt", "context:llvm=local:llvm", "--output", "type=local,dest="+out)
-	printed, err := os.ReadFile(filepath.Join(out, "printed"))
-	require.NoError(t, err)
-	return string(printed)
+	return r.shellWith(t, image, "--mount=from=llvm,target=/src", script,
+		"--local", "llvm="+imagestest.Folder(t, "llvm", release), "--opt", "context:llvm=local:llvm")
 }
 
 func (r rig) configureBootstrap(t *testing.T, base, release string, more ...string) string {
